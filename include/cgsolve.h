@@ -1,0 +1,345 @@
+/* cgsolve: conjugate gradients for sparse symmetric systems, on a GPU or the CPU.
+ *
+ * Open a device, describe the matrix, create a solver once, and solve as often as you like.
+ * The same numbers and options give the same bits on every device, at every thread count.
+ *
+ * Errors.   A call that can fail returns a status and, if `error` is not NULL, explains a failure
+ *           there. The library never prints or exits, and has no global state.
+ * Structs.  A struct that starts with `size` may grow in later releases. Set `size` to its sizeof.
+ *           Unless it has an init function, zero is the default of every other member.
+ * Arrays.   On a CUDA device, arrays may be in host memory or in that GPU's; the library tells
+ *           which. It keeps no pointer to them after a call returns. Rows count from 0 in messages.
+ * Threads.  Use a solver from one thread at a time. Separate solvers may run in separate threads,
+ *           on one device handle or several. No call changes the current CUDA device. */
+#ifndef CGSOLVE_H
+#define CGSOLVE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define CGSOLVE_API __attribute__((visibility("default")))
+#else
+#define CGSOLVE_API
+#endif
+
+#define CGSOLVE_VERSION "1.0.0"
+
+/* The most rows in a matrix or a vector. A matrix may hold any number of values. */
+#define CGSOLVE_MAX_ROWS 2000000000
+
+/* The version of the library that is running, which may be later than CGSOLVE_VERSION. */
+CGSOLVE_API const char *cgsolve_version(void);
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+/* Whether a call worked. Why an iteration ended is a cgsolve_reason. */
+typedef enum cgsolve_status {
+    CGSOLVE_OK = 0,
+    CGSOLVE_INVALID_ARGUMENT = 1,
+    CGSOLVE_INVALID_MATRIX = 2, /* a bad size, index or pointer array, or a NaN or Inf */
+    CGSOLVE_NOT_SYMMETRIC = 3,
+    CGSOLVE_ONE_TRIANGLE = 4, /* only one triangle is stored, and `triangle` does not say so */
+    CGSOLVE_NOT_DEFINITE = 5, /* the diagonal alone proves that CG cannot solve the system */
+    CGSOLVE_INVALID_RHS = 6,
+    CGSOLVE_INVALID_GUESS = 7,
+    CGSOLVE_UNSUITED_PRECONDITIONER = 8,
+    CGSOLVE_NO_MEMORY = 9,
+    CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER = 10, /* CGSOLVE_JACOBI would fit */
+    CGSOLVE_NO_DEVICE = 11,
+    CGSOLVE_DEVICE_FAILED = 12,
+    CGSOLVE_INVALID_FILE = 13, /* this and the rest come from cgsolve_io.h */
+    CGSOLVE_FOREIGN_FILE = 14, /* the output would replace a file that cgsolve did not write */
+    CGSOLVE_WRITE_FAILED = 15
+} cgsolve_status;
+
+typedef struct cgsolve_error {
+    char message[1024]; /* names the offending value; no final full stop or newline */
+} cgsolve_error;
+
+/* ---- Devices --------------------------------------------------------------------------------- */
+
+/* The CPU or one GPU, with a stream and a memory pool. */
+typedef struct cgsolve_device cgsolve_device;
+
+typedef struct cgsolve_device_options {
+    uint64_t size;
+    int64_t threads; /* CPU threads, at most 4096; 0 takes all usable cores */
+    /* The cudaStream_t that all work is queued on, which must outlive the device. NULL makes a
+     * stream that is ordered with CUDA's default one. */
+    void *stream;
+} cgsolve_device_options;
+
+typedef struct cgsolve_device_info {
+    uint64_t size;
+    const char *name;     /* "cpu" or "cuda:N" */
+    const char *hardware; /* "NVIDIA H100 80GB HBM3", or "8 threads" */
+    const char *why;      /* why "auto" took the CPU; otherwise "" */
+    void *stream;         /* the cudaStream_t, or NULL on the CPU */
+    int64_t gpu;          /* the N of "cuda:N", or -1 on the CPU */
+} cgsolve_device_info;
+
+/* 1 if this build has the CUDA back end, whether or not the machine has a GPU; otherwise 0. */
+CGSOLVE_API int cgsolve_has_cuda(void);
+
+/* `name` is "cpu", "cuda:N", "cuda" for the thread's current GPU, or "auto" (also NULL) for that
+ * GPU if it is usable and the CPU otherwise. Any other name is CGSOLVE_INVALID_ARGUMENT, and a
+ * GPU that is absent or unusable is CGSOLVE_NO_DEVICE. `options` may be NULL. */
+CGSOLVE_API cgsolve_status cgsolve_device_open(const char *name,
+                                               const cgsolve_device_options *options,
+                                               cgsolve_device **device, cgsolve_error *error);
+
+/* Destroy the device's solvers and operators, and free its memory, first. Accepts NULL. */
+CGSOLVE_API void cgsolve_device_close(cgsolve_device *device);
+
+/* The strings last as long as the device. */
+CGSOLVE_API void cgsolve_device_describe(const cgsolve_device *device, cgsolve_device_info *info);
+
+/* Device memory from the pool, for callers who have no CUDA code of their own. Free accepts NULL.
+ * A copy goes in any direction, and has finished when it returns. */
+CGSOLVE_API cgsolve_status cgsolve_device_allocate(cgsolve_device *device, size_t bytes,
+                                                   void **memory, cgsolve_error *error);
+CGSOLVE_API void cgsolve_device_free(cgsolve_device *device, void *memory);
+CGSOLVE_API cgsolve_status cgsolve_device_copy(cgsolve_device *device, void *to, const void *from,
+                                               size_t bytes, cgsolve_error *error);
+
+/* ---- Matrices -------------------------------------------------------------------------------- */
+
+typedef enum cgsolve_precision { CGSOLVE_DOUBLE = 0, CGSOLVE_SINGLE = 1 } cgsolve_precision;
+typedef enum cgsolve_index_type { CGSOLVE_INT32 = 0, CGSOLVE_INT64 = 1 } cgsolve_index_type;
+
+typedef enum cgsolve_format {
+    /* As SciPy's dia_matrix: A(j - offsets[k], j) is values[k * stride + j], for j < width.
+     * Offsets come in any order, and may not repeat. */
+    CGSOLVE_DIAGONALS = 1,
+    /* As LAPACK's band storage: A(i, j) is values[(superdiagonals + i - j) + j * stride]. For
+     * uplo = 'U' set superdiagonals = kd and triangle = CGSOLVE_UPPER; for 'L', superdiagonals = 0
+     * and CGSOLVE_LOWER. `diagonals` is then kd + 1, and `stride` is ldab. */
+    CGSOLVE_BAND = 2,
+    /* In these three, entries come in any order, and repeated ones are summed. */
+    CGSOLVE_CSR = 3, /* pointers, columns, values */
+    CGSOLVE_CSC = 4, /* pointers, rows, values */
+    CGSOLVE_COO = 5  /* rows, columns, values */
+} cgsolve_format;
+
+typedef enum cgsolve_triangle {
+    /* A must be symmetric to rounding: |aij - aji| <= t max(|aij|, |aji|, min(|aii|, |ajj|)), with
+     * t = 1e-12, or 1e-6 for float values. The mean of each pair is used. */
+    CGSOLVE_BOTH = 0,
+    CGSOLVE_UPPER = 1, /* mirror this triangle, and ignore the other */
+    CGSOLVE_LOWER = 2
+} cgsolve_triangle;
+
+/* Points at the caller's arrays. Cells of a diagonal that lie outside the matrix are ignored. */
+typedef struct cgsolve_matrix {
+    uint64_t size;
+    int32_t format;   /* a cgsolve_format */
+    int32_t triangle; /* a cgsolve_triangle */
+    int64_t n;
+    const void *values;
+    int32_t value_type; /* a cgsolve_precision: double or float */
+
+    /* CSR, CSC and COO */
+    int32_t index_base;   /* 0 or 1 */
+    int32_t pointer_type; /* a cgsolve_index_type */
+    int32_t index_type;   /* a cgsolve_index_type, for rows and columns */
+    int64_t entries;      /* the length of values; 0 in CSR and CSC takes it from the pointers */
+    const void *pointers; /* n + 1 of them */
+    const void *rows;
+    const void *columns;
+
+    /* Diagonals and band */
+    int64_t diagonals;
+    const int64_t *offsets;
+    int64_t width;  /* 0 means n; columns past it are zero */
+    int64_t stride; /* 0 means width for diagonals, and `diagonals` for a band */
+    int64_t superdiagonals;
+} cgsolve_matrix;
+
+/* ---- Setting up ------------------------------------------------------------------------------ */
+
+/* A matrix on a device, with its preconditioner and all the memory that solving needs. */
+typedef struct cgsolve_solver cgsolve_solver;
+
+typedef enum cgsolve_preconditioner {
+    CGSOLVE_AUTO = 0, /* chosen from the matrix alone; goes on with Jacobi if its choice fails */
+    CGSOLVE_NONE = 1,
+    CGSOLVE_JACOBI = 2,
+    CGSOLVE_MULTIGRID = 3, /* for 2-D and 3-D grids */
+    CGSOLVE_CHOLESKY = 4   /* for narrow bands */
+} cgsolve_preconditioner;
+
+/* Bits of `warnings` in cgsolve_solver_info and cgsolve_result. */
+typedef enum cgsolve_warning {
+    CGSOLVE_ROUGHLY_SYMMETRIC = 1, /* float values, symmetric to 1e-6 but not to 1e-12 */
+    CGSOLVE_SWAMPED_RHS = 2,       /* a few stiff rows make up nearly all of |b| */
+    CGSOLVE_GUESS_DROPPED = 4,     /* the guess's residual overflowed, so zero was used */
+    CGSOLVE_FINISHED_IN_DOUBLE = 8,
+    CGSOLVE_FINISHED_WITH_JACOBI = 16,
+    CGSOLVE_INACCURATE_SOLUTION = 32 /* the residual is small, but x is probably far off */
+} cgsolve_warning;
+
+typedef struct cgsolve_setup_options {
+    uint64_t size;
+    int32_t preconditioner; /* a cgsolve_preconditioner */
+    /* A cgsolve_precision. CGSOLVE_SINGLE iterates in float, and checks and corrects in double:
+     * b and x are double, and the tolerance means the same, in both. */
+    int32_t precision;
+} cgsolve_setup_options;
+
+typedef struct cgsolve_solver_info {
+    uint64_t size;
+    int64_t n;
+    int64_t nonzeros; /* this and the next two count nonzero values, in both triangles */
+    int64_t diagonals;
+    int64_t half_bandwidth;
+    const char *storage;    /* "diagonals", "row table" or "sliced rows" */
+    int32_t preconditioner; /* a cgsolve_preconditioner; never CGSOLVE_AUTO */
+    uint32_t warnings;
+    /* For a report: "64 x 64 x 32 grid, 7 levels", or "no grid found", or "". */
+    const char *preconditioner_detail;
+    int64_t device_bytes;    /* all the device memory that the solver holds */
+    int64_t iteration_bytes; /* what one iteration moves, apart from multigrid and Cholesky */
+    double load_seconds;     /* checking the matrix and storing it on the device */
+    double setup_seconds;    /* the rest of cgsolve_solver_create */
+} cgsolve_solver_info;
+
+/* Checks and copies the matrix, and sets the preconditioner up. `options` may be NULL.
+ * On failure *solver is NULL; for lack of memory the message says how many bytes are needed. */
+CGSOLVE_API cgsolve_status cgsolve_solver_create(cgsolve_device *device,
+                                                 const cgsolve_matrix *matrix,
+                                                 const cgsolve_setup_options *options,
+                                                 cgsolve_solver **solver, cgsolve_error *error);
+
+/* Replaces the matrix by one of the same size. With `keep_preconditioner`, multigrid's levels or
+ * the Cholesky factors of the old matrix go on serving, which is cheaper while the values change
+ * slowly; the answer is checked against the new matrix either way. On failure the solver keeps
+ * the old matrix. */
+CGSOLVE_API cgsolve_status cgsolve_solver_update(cgsolve_solver *solver,
+                                                 const cgsolve_matrix *matrix,
+                                                 int keep_preconditioner, cgsolve_error *error);
+
+/* Accepts NULL. */
+CGSOLVE_API void cgsolve_solver_destroy(cgsolve_solver *solver);
+
+/* The strings last until the solver is updated or destroyed. */
+CGSOLVE_API void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *info);
+
+/* ---- Solving --------------------------------------------------------------------------------- */
+
+/* Why the iteration ended, from best to worst. After each, x is finite. */
+typedef enum cgsolve_reason {
+    CGSOLVE_CONVERGED = 0,       /* b - Ax, recomputed for this very x, meets the tolerance */
+    CGSOLVE_ITERATION_LIMIT = 1, /* x is the last iterate */
+    CGSOLVE_STAGNATED = 2,       /* rounding keeps the tolerance out of reach; x is the best */
+    CGSOLVE_NOT_POSITIVE_DEFINITE = 3, /* A is indefinite, or singular with no solution for b */
+    CGSOLVE_OVERFLOW = 4,              /* the solution does not fit in a double */
+    CGSOLVE_INTERRUPTED = 5            /* the monitor asked to stop; x is the last iterate */
+} cgsolve_reason;
+
+/* The next part of the convergence history. The device reports in batches, every few
+ * milliseconds. A part may begin by repeating the last iteration of the part before it, when the
+ * true residual has replaced the updated one. The last value of the last part is the true one. */
+typedef struct cgsolve_progress {
+    uint64_t size;
+    int64_t first; /* residual_norms[k] is |r| after iteration first + k; 0 is the start */
+    int64_t count; /* at least 1 */
+    const double *residual_norms;
+    double tolerance; /* max(rtol |b|, atol) */
+} cgsolve_progress;
+
+/* Called on the solving thread. Return 0 to go on, and anything else to stop. */
+typedef int (*cgsolve_monitor)(void *context, const cgsolve_progress *progress);
+
+typedef struct cgsolve_solve_options {
+    uint64_t size;
+    double rtol; /* converged means |b - Ax| <= max(rtol |b|, atol), in the 2-norm; default 1e-8 */
+    double atol; /* default 0; both may be 0 */
+    int64_t max_iterations; /* the default, -1, means max(10000, 100 n) */
+    int64_t use_guess;      /* nonzero starts from what x holds; the default starts from zero */
+    cgsolve_monitor monitor;
+    void *context; /* handed to the monitor */
+} cgsolve_solve_options;
+
+/* Fills in the defaults. Call as cgsolve_solve_options_init(&options, sizeof options). */
+CGSOLVE_API void cgsolve_solve_options_init(cgsolve_solve_options *options, size_t size);
+
+typedef struct cgsolve_result {
+    uint64_t size;
+    int32_t reason;    /* a cgsolve_reason */
+    uint32_t warnings; /* cgsolve_warning bits */
+    int64_t iterations;
+    double residual_norm;     /* the true |b - Ax| */
+    double relative_residual; /* the same over |b|, or 0 if b = 0 */
+    int32_t preconditioner;   /* the one in use at the end */
+    int32_t precision;        /* likewise */
+    const char *explanation;  /* static text: the likely cause, or "" if converged */
+    double solve_seconds;
+} cgsolve_result;
+
+/* Solves Ax = b, allocating nothing, and returns when x is ready. b and x hold n values, and may
+ * be the same array. CGSOLVE_OK means that x and *result are written, not that x converged: look
+ * at result->reason. A refusal leaves x as it was. `options` and `result` may be NULL. */
+CGSOLVE_API cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
+                                         const cgsolve_solve_options *options,
+                                         cgsolve_result *result, cgsolve_error *error);
+
+/* What CG's own coefficients tell of the last solve. NaN where it took no step. */
+typedef struct cgsolve_estimates {
+    uint64_t size;
+    double condition;    /* of the preconditioned matrix, by Lanczos; approached from below */
+    double energy_error; /* |x - exact| / |x| in the energy norm, |v|^2 = v'Av */
+} cgsolve_estimates;
+
+CGSOLVE_API void cgsolve_solver_estimate(const cgsolve_solver *solver,
+                                         cgsolve_estimates *estimates);
+
+/* The words of the command line and the result file, such as "iteration-limit", "jacobi" and
+ * "single", and a sentence for one warning bit. Static text, or NULL for an unknown value. */
+CGSOLVE_API const char *cgsolve_reason_name(int reason);
+CGSOLVE_API const char *cgsolve_preconditioner_name(int preconditioner);
+CGSOLVE_API const char *cgsolve_precision_name(int precision);
+CGSOLVE_API const char *cgsolve_warning_text(uint32_t warning);
+
+/* ---- Building blocks ------------------------------------------------------------------------- */
+
+/* Vectors here are float or double as `precision` says, and must be in the device's memory. The
+ * work is queued on the device's stream, among the caller's own, and the call does not wait for
+ * it. Make these calls from one thread at a time for each device. */
+
+/* A symmetric matrix, stored for multiplying. It need not be definite. */
+typedef struct cgsolve_operator cgsolve_operator;
+
+CGSOLVE_API cgsolve_status cgsolve_operator_create(cgsolve_device *device,
+                                                   const cgsolve_matrix *matrix,
+                                                   cgsolve_precision precision,
+                                                   cgsolve_operator **a, cgsolve_error *error);
+CGSOLVE_API void cgsolve_operator_destroy(cgsolve_operator *a);
+
+/* y = Ax, each row one chain of fma in ascending column order. x and y may not overlap. */
+CGSOLVE_API cgsolve_status cgsolve_spmv(const cgsolve_operator *a, const void *x, void *y,
+                                        cgsolve_error *error);
+
+/* y = fma(alpha, x, y), with alpha rounded to `precision`. */
+CGSOLVE_API cgsolve_status cgsolve_axpy(cgsolve_device *device, cgsolve_precision precision,
+                                        int64_t n, double alpha, const void *x, void *y,
+                                        cgsolve_error *error);
+
+/* The sum of x[i] y[i], and of x[i], in double and in a fixed order: tiles of 1024 terms are
+ * folded by halves, then their sums likewise. If `result` is in host memory, the call waits. */
+CGSOLVE_API cgsolve_status cgsolve_dot(cgsolve_device *device, cgsolve_precision precision,
+                                       int64_t n, const void *x, const void *y, double *result,
+                                       cgsolve_error *error);
+CGSOLVE_API cgsolve_status cgsolve_sum(cgsolve_device *device, cgsolve_precision precision,
+                                       int64_t n, const void *x, double *result,
+                                       cgsolve_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
