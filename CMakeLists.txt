@@ -22,6 +22,7 @@ if(CGSOLVE_WERROR)
 endif()
 
 include(cmake/cuda.cmake)
+include(cmake/library.cmake)
 
 add_subdirectory(src/solver)
 add_subdirectory(src/io)
