@@ -1,0 +1,148 @@
+/* cgsolve_io: reads matrices and vectors from HDF5 and Matrix Market files, and writes results.
+ * It is a library of its own, so that the solver needs no HDF5. The rules of cgsolve.h hold here.
+ *
+ * Sources.  A source is "file", or "file:/path" for one object or for a group to search. An
+ *           existing file whose own name holds a colon wins. The content decides how a file is
+ *           read, never its name. Every message begins with the file that it is about.
+ * Memory.   What is read belongs to the library until you free it. Such structs may grow, so
+ *           never make one yourself. Large arrays are mapped from their file: do not change or
+ *           shorten that file in place while you hold them. Replacing or deleting it is safe.
+ * Writing.  A file is written under a temporary name, synced and renamed, so it is whole or
+ *           absent, and a failure (CGSOLVE_WRITE_FAILED) leaves its folder as it was.
+ * Threads.  Call this library, and HDF5 itself, from one thread at a time. HDF5's error stack is
+ *           never printed, and your own HDF5 error handler is put back. */
+#ifndef CGSOLVE_IO_H
+#define CGSOLVE_IO_H
+
+#include "cgsolve.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A program calls this before any other use of HDF5. It turns off HDF5's clean-up at exit, which
+ * crashes after a failed write, so close your own HDF5 files yourself. */
+CGSOLVE_API void cgsolve_io_start(void);
+
+/* ---- Reading --------------------------------------------------------------------------------- */
+
+/* A bad file is CGSOLVE_INVALID_FILE, and one whose data would not fit is CGSOLVE_NO_MEMORY. After
+ * a failure the outputs are NULL. Indices, symmetry, NaN and Inf are the solver's to check. */
+
+typedef struct cgsolve_file_matrix {
+    /* Ready for cgsolve_solver_create. To pick a triangle, set `triangle` in a copy, but only if
+     * it is CGSOLVE_BOTH: otherwise the file has declared the one triangle that it stores. */
+    const cgsolve_matrix *matrix;
+    const char *name;   /* the file and the object, as "matrix.h5:/A" or "matrix.mtx" */
+    const char *layout; /* "diagonals", "CSR", "MATLAB sparse", "Matrix Market", ... */
+} cgsolve_file_matrix;
+
+/* Reads the only matrix in the source or, among several, the one named A. */
+CGSOLVE_API cgsolve_status cgsolve_read_matrix(const char *source, cgsolve_file_matrix **matrix,
+                                               cgsolve_error *error);
+
+/* Says which name wins when several objects have a size that fits. */
+typedef enum cgsolve_role {
+    CGSOLVE_RIGHT_HAND_SIDE = 0, /* b */
+    CGSOLVE_GUESS = 1,           /* x0, then x */
+    CGSOLVE_REFERENCE = 2        /* x_ref, then x */
+} cgsolve_role;
+
+typedef struct cgsolve_file_vectors {
+    int64_t n;
+    int64_t count;        /* at least 1 */
+    const double *values; /* vector v starts at values + v * n, however the file held it */
+    const char *name;     /* the file and the object */
+    /* How the dataset lay in the file. Where there was no such dataset, (n) or (count, n). */
+    const int64_t *shape;
+    int32_t rank;        /* the length of `shape` */
+    int32_t interleaved; /* 1 if the last axis counted the vectors, as in (n, count) */
+} cgsolve_file_vectors;
+
+/* Reads one or more vectors of n values each. */
+CGSOLVE_API cgsolve_status cgsolve_read_vectors(const char *source, int64_t n, cgsolve_role role,
+                                                cgsolve_file_vectors **vectors,
+                                                cgsolve_error *error);
+
+/* Reads a matrix and its right-hand sides, and says so if the two sources look swapped. With a
+ * NULL `rhs_source`, the right-hand side is looked for in the matrix's file. */
+CGSOLVE_API cgsolve_status cgsolve_read_system(const char *matrix_source, const char *rhs_source,
+                                               cgsolve_file_matrix **matrix,
+                                               cgsolve_file_vectors **rhs, cgsolve_error *error);
+
+/* Both accept NULL. */
+CGSOLVE_API void cgsolve_file_matrix_free(cgsolve_file_matrix *matrix);
+CGSOLVE_API void cgsolve_file_vectors_free(cgsolve_file_vectors *vectors);
+
+/* ---- Writing --------------------------------------------------------------------------------- */
+
+typedef struct cgsolve_output_rules {
+    uint64_t size;
+    const char *const *inputs; /* sources never to replace, by any link; the list ends with NULL */
+    /* An existing file is cgsolve's own if it begins with this text. NULL asks for a result file.
+     */
+    const char *signature;
+    int64_t force; /* nonzero lets the output replace a file that is not cgsolve's own */
+} cgsolve_output_rules;
+
+/* Tells, before the work is done, whether `path` may be written; the functions below do not ask.
+ * CGSOLVE_INVALID_ARGUMENT: it is an input or no regular file, or its folder cannot be written.
+ * CGSOLVE_FOREIGN_FILE: only `force` would allow it. `rules` may be NULL. */
+CGSOLVE_API cgsolve_status cgsolve_check_output(const char *path, const cgsolve_output_rules *rules,
+                                                cgsolve_error *error);
+
+/* The content of a result file. All arrays are in host memory, and NULL text is written as "". */
+typedef struct cgsolve_solution {
+    uint64_t size;
+    int64_t n;
+    int64_t count;                    /* of vectors; 0 means 1 */
+    const double *x;                  /* one vector after another */
+    const cgsolve_file_vectors *like; /* gives /x its shape; NULL means (n), or (count, n) */
+
+    /* `count` of each. For one vector, only each_history is looked at. */
+    const double *const *each_history; /* iterations + 1 residual norms */
+    const char *const *each_status;
+    const int64_t *each_iterations;
+    const double *each_relative_residual;
+
+    /* The root attributes of the same names. The first three are the worst over the vectors. */
+    const char *status;
+    int64_t iterations;
+    double relative_residual;
+    double rtol;
+    double atol;
+    const char *device;
+    const char *precision;
+    const char *preconditioner;
+    const char *matrix;
+    const char *rhs;
+    double read_seconds;
+    double setup_seconds;
+    double solve_seconds;
+    double condition_estimate;
+    double energy_error_estimate;
+    const double *reference_error; /* NULL leaves it out */
+} cgsolve_solution;
+
+CGSOLVE_API cgsolve_status cgsolve_write_solution(const char *path,
+                                                  const cgsolve_solution *solution,
+                                                  cgsolve_error *error);
+
+/* Writes a CGSOLVE_DIAGONALS matrix with both triangles as SciPy's dia_matrix holds it:
+ * /A/data, /A/offsets, and the attribute `shape`. */
+CGSOLVE_API cgsolve_status cgsolve_write_diagonals(const char *path, const cgsolve_matrix *matrix,
+                                                   cgsolve_error *error);
+
+/* Writes n values as the one dataset of a file, under a name such as "b". */
+CGSOLVE_API cgsolve_status cgsolve_write_vector(const char *path, const char *name, int64_t n,
+                                                const double *values, cgsolve_error *error);
+
+/* Writes any other content, such as a plot. */
+CGSOLVE_API cgsolve_status cgsolve_write_bytes(const char *path, const void *bytes, size_t length,
+                                               cgsolve_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
