@@ -1,0 +1,104 @@
+#include "json.h"
+
+#include <iconv.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* File names are bytes, and JSON is Unicode: what is not UTF-8 is left out. */
+static json_t *text(const char *bytes)
+{
+    char valid[8192];
+    char *in = (char *)bytes, *out = valid;
+    size_t in_left = strlen(bytes), out_left = sizeof valid;
+    iconv_t filter = iconv_open("UTF-8//IGNORE", "UTF-8");
+    iconv(filter, &in, &in_left, &out, &out_left);
+    iconv_close(filter);
+    return json_stringn(valid, out - valid);
+}
+
+static json_t *real(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static void print(json_t *object)
+{
+    json_dumpf(object, stdout, 0);
+    putchar('\n');
+    json_decref(object);
+}
+
+static json_t *each_vector(const cgsolve_solution *solution)
+{
+    json_t *status = json_array(), *iterations = json_array(), *residual = json_array();
+    for (int64_t v = 0; v < solution->count; v++) {
+        json_array_append_new(status, json_string(solution->each_status[v]));
+        json_array_append_new(iterations, json_integer(solution->each_iterations[v]));
+        json_array_append_new(residual, real(solution->each_relative_residual[v]));
+    }
+    return json_pack("{so so so}", "status", status, "iterations", iterations, "relative_residual",
+                     residual);
+}
+
+static json_t *warnings(const struct run *run)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < run->warning_count; i++)
+        json_array_append_new(list, text(run->warnings[i].message));
+    return list;
+}
+
+void print_json_report(const struct run *run)
+{
+    const cgsolve_solution *solution = &run->solution;
+    const struct {
+        const char *name;
+        json_t *value; /* NULL leaves the member out */
+    } members[] = {
+        {"status", json_string(solution->status)},
+        {"iterations", json_integer(solution->iterations)},
+        {"relative_residual", real(solution->relative_residual)},
+        {"reference_error", run->reference ? real(run->reference_error) : NULL},
+        {"condition_estimate", real(solution->condition_estimate)},
+        {"energy_error_estimate", real(solution->energy_error_estimate)},
+        {"each", solution->count > 1 ? each_vector(solution) : NULL},
+        {"explanation", json_string(run->worst.explanation)},
+        {"warnings", warnings(run)},
+        {"matrix", text(solution->matrix)},
+        {"layout", json_string(run->matrix->layout)},
+        {"n", json_integer(solution->n)},
+        {"nonzeros", json_integer(run->solver_info.nonzeros)},
+        {"diagonals", json_integer(run->solver_info.diagonals)},
+        {"half_bandwidth", json_integer(run->solver_info.half_bandwidth)},
+        {"rhs", text(solution->rhs)},
+        {"vectors", json_integer(solution->count)},
+        {"rtol", real(solution->rtol)},
+        {"atol", real(solution->atol)},
+        {"device", json_string(solution->device)},
+        {"hardware", json_string(run->device_info.hardware)},
+        {"device_reason", json_string(run->device_info.why)},
+        {"device_bytes", json_integer(run->solver_info.device_bytes)},
+        {"storage", json_string(run->solver_info.storage)},
+        {"precision", json_string(solution->precision)},
+        {"preconditioner", json_string(solution->preconditioner)},
+        {"preconditioner_detail", json_string(run->solver_info.preconditioner_detail)},
+        {"read_seconds", real(solution->read_seconds)},
+        {"setup_seconds", real(solution->setup_seconds)},
+        {"solve_seconds", real(solution->solve_seconds)},
+        {"output", text(run->options.output)},
+        {"plot", run->options.plot ? text(run->options.plot) : NULL},
+        {"version", json_string(cgsolve_version())},
+    };
+    json_t *report = json_object();
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++)
+        if (members[i].value)
+            json_object_set_new(report, members[i].name, members[i].value);
+    print(report);
+}
+
+void print_json_error(const char *message, enum exit_code code)
+{
+    print(json_pack("{ss so? si}", "status", "error", "error", text(message), "exit_code", code));
+}

@@ -1,0 +1,10 @@
+/* --json: one object on one line, with the names of the result file. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+#include "run.h"
+
+void print_json_report(const struct run *run);
+void print_json_error(const char *message, enum exit_code code);
+
+#endif

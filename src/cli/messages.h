@@ -1,0 +1,29 @@
+/* Warnings, errors and the end of the program. The libraries' messages name no options, so the
+ * way out is added here. */
+#ifndef CLI_MESSAGES_H
+#define CLI_MESSAGES_H
+
+#include "run.h"
+
+/* Prints a warning, and keeps it for the JSON report. */
+__attribute__((format(printf, 2, 3))) void warn_user(struct run *run, const char *format, ...);
+
+/* Prints an error, as JSON too if that was asked for, and ends the program. */
+__attribute__((format(printf, 3, 4))) _Noreturn void
+fail(const struct run *run, enum exit_code code, const char *format, ...);
+
+/* Fails unless the library call worked. `subject` is the file and object that it was about, or
+ * NULL if the message names them. */
+void require(const struct run *run, cgsolve_status status, const char *subject,
+             const cgsolve_error *error);
+
+/* Returns `memory`, or fails if it is NULL. */
+void *require_memory(const struct run *run, void *memory, size_t bytes, const char *purpose);
+
+/* The exit code of a finished run. Any but EXIT_OK is explained on standard error. */
+enum exit_code give_verdict(const struct run *run);
+
+/* Ends the program at once. Unloading CUDA and freeing the arrays first would only add time. */
+_Noreturn void leave(enum exit_code code);
+
+#endif

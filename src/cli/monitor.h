@@ -1,0 +1,26 @@
+/* Watches one solve: keeps its history, shows progress, and stops it on SIGINT or SIGTERM. */
+#ifndef CLI_MONITOR_H
+#define CLI_MONITOR_H
+
+#include "run.h"
+
+struct monitor {
+    const struct run *run;
+    int64_t vector;
+    double *history; /* from malloc */
+    int64_t length, capacity;
+    double tolerance;
+    double started;
+};
+
+/* Until this call, the two signals end the program as usual, and nothing has been written. */
+void catch_interrupts(void);
+bool was_interrupted(void);
+
+/* A cgsolve_monitor, whose context is a struct monitor. */
+int watch_solve(void *context, const cgsolve_progress *progress);
+
+/* Erases the progress line, if there is one. */
+void clear_progress(void);
+
+#endif

@@ -1,0 +1,86 @@
+/* The report on standard output. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "clock.h"
+#include "json.h"
+#include "run.h"
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void end_line_with(const char *detail)
+{
+    if (detail[0])
+        printf(" (%s)", detail);
+    putchar('\n');
+}
+
+static void print_system(const struct run *run)
+{
+    const cgsolve_solver_info *info = &run->solver_info;
+    printf("matrix          %s (%s), n = %" PRId64 ", %" PRId64 " nonzero%s on %" PRId64
+           " diagonal%s\n",
+           run->matrix->name, run->matrix->layout, info->n, info->nonzeros, plural(info->nonzeros),
+           info->diagonals, plural(info->diagonals));
+    printf("rhs             %s", run->rhs->name);
+    if (run->rhs->count > 1)
+        printf(", %" PRId64 " vectors", run->rhs->count);
+    putchar('\n');
+    if (run->guess)
+        printf("guess           %s\n", run->guess->name);
+}
+
+static void print_method(const struct run *run)
+{
+    printf("device          %s, %s, %s precision", run->device_info.name, run->device_info.hardware,
+           run->solution.precision);
+    end_line_with(run->device_info.why);
+    printf("preconditioner  %s", cgsolve_preconditioner_name(run->solver_info.preconditioner));
+    if (run->worst.preconditioner != run->solver_info.preconditioner)
+        printf(", then %s", run->solution.preconditioner);
+    end_line_with(run->solver_info.preconditioner_detail);
+}
+
+static void print_outcome(const struct run *run)
+{
+    const cgsolve_solution *solution = &run->solution;
+    printf("status          %s after %" PRId64 " iteration%s", solution->status,
+           solution->iterations, plural(solution->iterations));
+    if (solution->count > 1) {
+        int64_t converged = 0;
+        for (int64_t v = 0; v < solution->count; v++)
+            converged += !strcmp(solution->each_status[v], cgsolve_reason_name(CGSOLVE_CONVERGED));
+        printf(" at worst; %" PRId64 " of %" PRId64 " met the tolerance", converged,
+               solution->count);
+    }
+    printf("\ntrue residual   %.2e of |b|, or %.2e\n", solution->relative_residual,
+           run->worst.residual_norm);
+    if (isfinite(solution->condition_estimate) && isfinite(solution->energy_error_estimate))
+        printf("estimates       condition %.3g, relative error %.1e in the energy norm\n",
+               solution->condition_estimate, solution->energy_error_estimate);
+    if (run->reference)
+        printf("reference       %s, relative error %.2e\n", run->reference->name,
+               run->reference_error);
+}
+
+void print_report(const struct run *run)
+{
+    if (run->options.json) {
+        print_json_report(run);
+    } else if (!run->options.quiet) {
+        print_system(run);
+        print_method(run);
+        print_outcome(run);
+        printf("seconds         read %.3g, set-up %.3g, solve %.3g, in all %.3g\n",
+               run->solution.read_seconds, run->solution.setup_seconds, run->solution.solve_seconds,
+               seconds_now() - run->started);
+        printf("output          %s\n", run->options.output);
+        if (run->options.plot)
+            printf("plot            %s\n", run->options.plot);
+    }
+}

@@ -1,0 +1,69 @@
+/* One run of the command. main.c takes it through the stages below, in their order. */
+#ifndef CLI_RUN_H
+#define CLI_RUN_H
+
+#include <pthread.h>
+
+#include "cgsolve_io.h"
+#include "options.h"
+
+enum exit_code {
+    EXIT_OK = 0,
+    EXIT_NOT_CONVERGED = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_SYSTEM_FAILED = 3,
+    EXIT_FAR_FROM_REFERENCE = 4
+};
+
+enum { MAX_WARNINGS = 16 };
+
+/* A device that is being opened on a thread of its own. */
+struct opening {
+    pthread_t thread;
+    bool on_thread;
+    cgsolve_status status;
+    cgsolve_error error;
+};
+
+/* One entry for each right-hand side. */
+struct outcomes {
+    double **history;
+    const char **status;
+    int64_t *iterations;
+    double *relative_residual;
+    double *tolerance;
+};
+
+struct run {
+    struct options options;
+    double started;
+
+    cgsolve_file_matrix *matrix;
+    cgsolve_file_vectors *rhs, *guess, *reference;
+
+    struct opening opening;
+    cgsolve_device *device;
+    cgsolve_device_info device_info;
+    cgsolve_solver *solver;
+    cgsolve_solver_info solver_info;
+
+    double *x;
+    struct outcomes each;
+    cgsolve_result worst; /* each member is the worst over the right-hand sides */
+    double reference_error;
+    cgsolve_solution solution; /* what the result file and the reports say */
+
+    cgsolve_error warnings[MAX_WARNINGS];
+    int warning_count;
+};
+
+/* A stage that fails explains why and ends the program: see messages.h. */
+void check_outputs(const struct run *run);
+void start_opening_device(struct run *run);
+void read_inputs(struct run *run);
+void set_up_solver(struct run *run);
+void solve_all(struct run *run);
+void write_outputs(struct run *run);
+void print_report(const struct run *run);
+
+#endif

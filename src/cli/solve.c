@@ -1,0 +1,123 @@
+/* Solves for each right-hand side in turn, and sums the outcomes up. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "clock.h"
+#include "messages.h"
+#include "monitor.h"
+#include "run.h"
+
+static void *one_for_each(const struct run *run, size_t size)
+{
+    return require_memory(run, calloc(run->rhs->count, size), run->rhs->count * size,
+                          "the results");
+}
+
+static void allocate_outcomes(struct run *run)
+{
+    struct outcomes *each = &run->each;
+    each->history = one_for_each(run, sizeof *each->history);
+    each->status = one_for_each(run, sizeof *each->status);
+    each->iterations = one_for_each(run, sizeof *each->iterations);
+    each->relative_residual = one_for_each(run, sizeof *each->relative_residual);
+    each->tolerance = one_for_each(run, sizeof *each->tolerance);
+}
+
+static cgsolve_result solve_one(struct run *run, int64_t v)
+{
+    struct monitor monitor = {.run = run, .vector = v, .started = seconds_now()};
+    cgsolve_solve_options options = run->options.solve;
+    options.use_guess = run->guess != NULL;
+    options.monitor = watch_solve;
+    options.context = &monitor;
+    const bool skipped = was_interrupted(); /* its x stays, and still gets a true residual */
+    if (skipped)
+        options.max_iterations = 0;
+
+    const int64_t start = v * run->rhs->n;
+    cgsolve_result result = {.size = sizeof result};
+    cgsolve_error error;
+    const cgsolve_status status = cgsolve_solve(run->solver, run->rhs->values + start,
+                                                run->x + start, &options, &result, &error);
+    if (status != CGSOLVE_OK)
+        clear_progress();
+    require(run, status,
+            (run->guess && status == CGSOLVE_INVALID_GUESS ? run->guess : run->rhs)->name, &error);
+    if (skipped && result.reason == CGSOLVE_ITERATION_LIMIT) {
+        result.reason = CGSOLVE_INTERRUPTED;
+        result.explanation = "a signal stopped the solve";
+    }
+
+    run->each.history[v] = monitor.history;
+    run->each.tolerance[v] = monitor.tolerance;
+    run->each.status[v] = cgsolve_reason_name(result.reason);
+    run->each.iterations[v] = result.iterations;
+    run->each.relative_residual[v] = result.relative_residual;
+    return result;
+}
+
+static void keep_worst(struct run *run, const cgsolve_result *result)
+{
+    cgsolve_result *worst = &run->worst;
+    if (result->reason > worst->reason) {
+        worst->reason = result->reason;
+        worst->explanation = result->explanation;
+    }
+    if (result->iterations > worst->iterations)
+        worst->iterations = result->iterations;
+    if (result->preconditioner != run->solver_info.preconditioner)
+        worst->preconditioner = result->preconditioner;
+    worst->relative_residual = fmax(worst->relative_residual, result->relative_residual);
+    worst->residual_norm = fmax(worst->residual_norm, result->residual_norm);
+    worst->warnings |= result->warnings;
+
+    cgsolve_estimates estimates = {.size = sizeof estimates};
+    cgsolve_solver_estimate(run->solver, &estimates);
+    cgsolve_solution *solution = &run->solution;
+    solution->condition_estimate = fmax(solution->condition_estimate, estimates.condition);
+    solution->energy_error_estimate = fmax(solution->energy_error_estimate, estimates.energy_error);
+    solution->solve_seconds += result->solve_seconds;
+}
+
+/* |x - reference| / |reference|. A long double holds the square of any double. */
+static double relative_distance(const double *x, const double *reference, int64_t n)
+{
+    long double distance = 0, size = 0;
+    for (int64_t i = 0; i < n; i++) {
+        const long double gap = (long double)x[i] - reference[i];
+        distance += gap * gap;
+        size += (long double)reference[i] * reference[i];
+    }
+    return distance == 0 ? 0 : (double)sqrtl(distance / size);
+}
+
+static void compare_with_reference(struct run *run)
+{
+    const int64_t n = run->rhs->n;
+    for (int64_t v = 0; v < run->rhs->count; v++) {
+        const double error = relative_distance(run->x + v * n, run->reference->values + v * n, n);
+        run->reference_error = fmax(run->reference_error, error);
+    }
+}
+
+void solve_all(struct run *run)
+{
+    allocate_outcomes(run);
+    run->worst = (cgsolve_result){.explanation = "",
+                                  .preconditioner = run->solver_info.preconditioner,
+                                  .warnings = run->solver_info.warnings};
+    run->solution.condition_estimate = run->solution.energy_error_estimate = NAN;
+
+    catch_interrupts();
+    for (int64_t v = 0; v < run->rhs->count; v++) {
+        const cgsolve_result result = solve_one(run, v);
+        keep_worst(run, &result);
+    }
+    clear_progress();
+
+    for (uint32_t bit = 1; bit; bit <<= 1)
+        if (run->worst.warnings & bit)
+            warn_user(run, "%s", cgsolve_warning_text(bit));
+    if (run->reference)
+        compare_with_reference(run);
+}
