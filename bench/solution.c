@@ -1,0 +1,92 @@
+/* Whole solves: with their set-up, and repeated without it. */
+#include <math.h>
+#include <string.h>
+
+#include "bench.h"
+#include "report.h"
+#include "rival.h"
+
+#define DEFAULT_RTOL 1e-8
+#define OVERHEAD_TARGET_US 40
+
+/* The time, if x really meets the tolerance. */
+static double if_solved(double time, const struct system *system, const cgsolve_result *result,
+                        double rtol)
+{
+    const double residual = system_residual(system, system->x);
+    return vouch(time, result->reason == CGSOLVE_CONVERGED && residual <= 1.001 * rtol,
+                 "%s: %s, with a residual of %g for a tolerance of %g", system->problem->name,
+                 cgsolve_reason_name(result->reason), residual, rtol);
+}
+
+void run_solution(const struct bench *bench, const struct system *system,
+                  const struct targets *targets)
+{
+    const double rtol = targets->rtol > 0 ? targets->rtol : DEFAULT_RTOL;
+    struct timer setup = timer_on(bench->stream, bench->repeats);
+    struct timer solve = setup;
+    cgsolve_solver *solver = NULL;
+    cgsolve_result result;
+    do {
+        cgsolve_solver_destroy(solver);
+        system_spoil(system);
+        timer_start(&setup);
+        solver = system_solver(system, CGSOLVE_AUTO, CGSOLVE_DOUBLE);
+        timer_stop(&setup);
+        timer_start(&solve);
+        result = system_solve(system, solver, rtol, -1);
+        timer_stop(&solve);
+    } while (timer_wants_more(&solve));
+
+    const double setup_ms = timer_median(&setup) / 1e3;
+    const double solve_ms = if_solved(timer_median(&solve) / 1e3, system, &result, rtol);
+    cgsolve_solver_info info = {.size = sizeof info};
+    cgsolve_solver_describe(solver, &info);
+    report_text("preconditioner", "\n  solution   %s",
+                cgsolve_preconditioner_name(result.preconditioner));
+    report_text("preconditioner_detail", " (%s)", info.preconditioner_detail);
+    report_text("solution_storage", ", %s", info.storage);
+    report_number("solution_held_per_row", ", holds %.0f B a row",
+                  (double)info.device_bytes / (double)info.n);
+    report_number("iterations", ", %.0f iterations", (double)result.iterations);
+    report_number("rtol", " to %g", rtol);
+    report_number("setup_ms", "\n             set-up %.2f", setup_ms);
+    report_number("solve_ms", " + solve %.2f", solve_ms);
+    report_number("solution_ms", " = %.2f ms", setup_ms + solve_ms);
+    report_number("target_solution_ms", " (target %.0f ms)",
+                  targets->solution_ms > 0 ? targets->solution_ms : NAN);
+    cgsolve_solver_destroy(solver);
+
+    if (bench->vendor && strcmp(system->problem->name, "band1") == 0 && system->problem->n >= 3)
+        report_number("gtsv2_nopivot_ms", "\n  vendor     gtsv2_nopivot: %.2f ms",
+                      rival_tridiagonal(bench, system) / 1e3);
+}
+
+void run_overhead(const struct bench *bench)
+{
+    struct bench patient = *bench; /* the figure is a small difference of larger times */
+    if (bench->stream)
+        patient.repeats = MAX_REPEATS;
+    const struct problem problem = problem_named("varied2d", "128");
+    struct system system = system_create(bench->device, &problem);
+    const struct iteration iteration = measure_iteration(&patient, &system, CGSOLVE_DOUBLE);
+
+    cgsolve_solver *solver = system_solver(&system, CGSOLVE_NONE, CGSOLVE_DOUBLE);
+    cgsolve_result result;
+    double time = system_time_solve(&patient, &system, solver, DEFAULT_RTOL, -1, &result);
+    time = if_solved(time, &system, &result, DEFAULT_RTOL);
+    cgsolve_solver_destroy(solver);
+
+    report_begin("overhead");
+    report_number("solve_us", "a repeated solve of varied2d 128: %.1f us", time);
+    report_number("iterations", " = %.0f iterations", (double)result.iterations);
+    report_number("iteration_us", " of %.3f us", iteration.time);
+    report_number("overhead_us", " + %.1f us", time - (double)result.iterations * iteration.time);
+    report_number("target_overhead_us", " (target %.0f us)",
+                  bench->stream ? OVERHEAD_TARGET_US : NAN);
+    report_number("short_iterations", "\n  stopped after %.0f iterations", (double)iteration.count);
+    report_number("short_overhead_us", ": %.1f us beyond them",
+                  iteration.short_run - (double)iteration.count * iteration.time);
+    report_end();
+    system_destroy(&system);
+}
