@@ -1,0 +1,100 @@
+/* What is written, and what is spared. */
+#include <glob.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "command.h"
+
+START_TEST(spares_inputs_even_with_force)
+{
+    ck_assert_int_eq(link("rhs.h5", "link.svg"), 0);
+    write_multiples("x.svg", true, 1, (double[]){1});
+    refused("matrix.h5:/A rhs.h5 --force -o ./matrix.h5", "input");
+    refused(SYSTEM "--force -o link.svg", "input");
+    refused(SYSTEM "--force --plot link.svg", "input");
+    refused(SYSTEM "--force --x0 x.svg --plot x.svg", "input");
+    refused(SYSTEM "--force --reference x.svg -o x.svg", "input");
+    run(0, SYSTEM "--reference x.svg");
+}
+END_TEST
+
+START_TEST(replaces_only_its_own_files_unless_forced)
+{
+    write_text("notes.h5", "mine");
+    write_text("drawing.svg", "<svg/>");
+    refused(SYSTEM "-o notes.h5", "--force");
+    refused(SYSTEM "--plot drawing.svg", "--force");
+    read_text("notes.h5", out);
+    ck_assert_str_eq(out, "mine");
+    run(0, SYSTEM "-o notes.h5 --plot drawing.svg --force");
+    run(0, SYSTEM "-o notes.h5 --plot drawing.svg");
+}
+END_TEST
+
+START_TEST(finds_a_missing_folder_before_reading)
+{
+    refused("absent.h5 -o nowhere/x.h5", "nowhere");
+    refused("absent.h5 --plot nowhere/x.svg", "nowhere");
+}
+END_TEST
+
+START_TEST(keeps_the_old_result_when_the_disk_is_full)
+{
+    run(0, SYSTEM);
+    write_system(20000);
+    finish(start("ulimit -f 64", SYSTEM "--max-iterations 1"), 3);
+    double x[ROWS];
+    ck_assert_int_eq(read_result("x", x, ROWS), ROWS);
+    glob_t files;
+    glob("*", GLOB_PERIOD, NULL, &files);
+    ck_assert_int_eq(files.gl_pathc, 7); /* . .. err matrix.h5 out rhs.h5 solution.h5 */
+    globfree(&files);
+}
+END_TEST
+
+START_TEST(fails_if_the_report_is_lost)
+{
+    run(3, SYSTEM "--json >/dev/full");
+    ASSERT_HOLDS(err, "standard output");
+}
+END_TEST
+
+static int occurrences(const char *text, const char *part)
+{
+    int count = 0;
+    while ((text = strstr(text, part)) && text++)
+        count++;
+    return count;
+}
+
+START_TEST(plots_a_curve_for_each_vector)
+{
+    write_multiples("two.mtx", false, 2, (double[]){1, 1e-3});
+    run(0, "matrix.h5 two.mtx --preconditioner none --plot history.svg");
+    read_text("history.svg", out);
+    ck_assert_int_eq(occurrences(out, "<polyline"), 2);
+    ck_assert_int_eq(occurrences(out, ","), 2 * (ROWS + 1) + 1); /* the points, and the title */
+    ASSERT_HOLDS(out, "</svg>");
+}
+END_TEST
+
+START_TEST(thins_a_long_history)
+{
+    write_system(4000);
+    run(0, SYSTEM "--preconditioner none --threads 1 --plot history.svg");
+    read_text("history.svg", out);
+    ck_assert_int_lt(occurrences(out, ","), 1500);
+    ASSERT_HOLDS(out, ">4000</text>");
+}
+END_TEST
+
+void add_output_tests(TCase *tests)
+{
+    tcase_add_test(tests, spares_inputs_even_with_force);
+    tcase_add_test(tests, replaces_only_its_own_files_unless_forced);
+    tcase_add_test(tests, finds_a_missing_folder_before_reading);
+    tcase_add_test(tests, keeps_the_old_result_when_the_disk_is_full);
+    tcase_add_test(tests, fails_if_the_report_is_lost);
+    tcase_add_test(tests, plots_a_curve_for_each_vector);
+    tcase_add_test(tests, thins_a_long_history);
+}
