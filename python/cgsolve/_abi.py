@@ -1,0 +1,186 @@
+"""cgsolve.h as ctypes sees it."""
+
+import ctypes
+import os
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint32, c_void_p
+from pathlib import Path
+from typing import Any, ClassVar
+
+DIAGONALS, CSR, CSC, COO = 1, 3, 4, 5
+TRIANGLES = (None, "upper", "lower")
+
+_EXCEPTIONS = {9: MemoryError, 10: MemoryError, 11: RuntimeError, 12: RuntimeError}
+_WAYS_OUT = {
+    4: '; pass triangle="upper" or triangle="lower" to mirror it',
+    8: '; preconditioner="auto" picks one that suits',
+    10: '; preconditioner="jacobi" needs less',
+}
+
+
+class _Sized(ctypes.Structure):
+    """A struct that may grow, and so begins with its own size."""
+
+    _fields_: ClassVar[tuple[tuple[str, type[Any]], ...]] = (("size", ctypes.c_uint64),)
+
+    def __init__(self, **members: object) -> None:
+        super().__init__(size=ctypes.sizeof(self), **members)
+
+
+class DeviceOptions(_Sized):
+    _fields_ = (("threads", c_int64), ("stream", c_void_p))
+
+
+class DeviceInfo(_Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        ("hardware", c_char_p),
+        ("why", c_char_p),
+        ("stream", c_void_p),
+        ("gpu", c_int64),
+    )
+
+
+class Matrix(_Sized):
+    _fields_ = (
+        ("format", c_int32),
+        ("triangle", c_int32),
+        ("n", c_int64),
+        ("values", c_void_p),
+        ("value_type", c_int32),
+        ("index_base", c_int32),
+        ("pointer_type", c_int32),
+        ("index_type", c_int32),
+        ("entries", c_int64),
+        ("pointers", c_void_p),
+        ("rows", c_void_p),
+        ("columns", c_void_p),
+        ("diagonals", c_int64),
+        ("offsets", c_void_p),
+        ("width", c_int64),
+        ("stride", c_int64),
+        ("superdiagonals", c_int64),
+    )
+
+
+class SetupOptions(_Sized):
+    _fields_ = (("preconditioner", c_int32), ("precision", c_int32))
+
+
+class SolverInfo(_Sized):
+    _fields_ = (
+        ("n", c_int64),
+        ("nonzeros", c_int64),
+        ("diagonals", c_int64),
+        ("half_bandwidth", c_int64),
+        ("storage", c_char_p),
+        ("preconditioner", c_int32),
+        ("warnings", c_uint32),
+        ("preconditioner_detail", c_char_p),
+        ("device_bytes", c_int64),
+        ("iteration_bytes", c_int64),
+        ("load_seconds", c_double),
+        ("setup_seconds", c_double),
+    )
+
+
+class Progress(_Sized):
+    _fields_ = (
+        ("first", c_int64),
+        ("count", c_int64),
+        ("residual_norms", POINTER(c_double)),
+        ("tolerance", c_double),
+    )
+
+
+Monitor = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(Progress))
+
+
+class SolveOptions(_Sized):
+    _fields_ = (
+        ("rtol", c_double),
+        ("atol", c_double),
+        ("max_iterations", c_int64),
+        ("use_guess", c_int64),
+        ("monitor", Monitor),
+        ("context", c_void_p),
+    )
+
+
+class Result(_Sized):
+    _fields_ = (
+        ("reason", c_int32),
+        ("warnings", c_uint32),
+        ("iterations", c_int64),
+        ("residual_norm", c_double),
+        ("relative_residual", c_double),
+        ("preconditioner", c_int32),
+        ("precision", c_int32),
+        ("explanation", c_char_p),
+        ("solve_seconds", c_double),
+    )
+
+
+class Estimates(_Sized):
+    _fields_ = (("condition", c_double), ("energy_error", c_double))
+
+
+def _load() -> ctypes.CDLL:
+    """Load the library that came with the package, or the one that CGSOLVE_LIBRARY names."""
+    path = os.environ.get("CGSOLVE_LIBRARY") or Path(__file__).with_name("libcgsolve.so.1")
+    loaded = ctypes.CDLL(str(path))
+    handle, error = c_void_p, c_char_p
+    for name, (returns, *takes) in {
+        "version": (c_char_p,),
+        "device_open": (c_int, c_char_p, POINTER(DeviceOptions), POINTER(handle), error),
+        "device_close": (None, handle),
+        "device_describe": (None, handle, POINTER(DeviceInfo)),
+        "device_copy": (c_int, handle, c_void_p, c_void_p, ctypes.c_size_t, error),
+        "solver_create": (
+            c_int,
+            handle,
+            POINTER(Matrix),
+            POINTER(SetupOptions),
+            POINTER(handle),
+            error,
+        ),
+        "solver_update": (c_int, handle, POINTER(Matrix), c_int, error),
+        "solver_destroy": (None, handle),
+        "solver_describe": (None, handle, POINTER(SolverInfo)),
+        "solver_estimate": (None, handle, POINTER(Estimates)),
+        "solve": (c_int, handle, c_void_p, c_void_p, POINTER(SolveOptions), POINTER(Result), error),
+        "reason_name": (c_char_p, c_int),
+        "preconditioner_name": (c_char_p, c_int),
+        "precision_name": (c_char_p, c_int),
+        "warning_text": (c_char_p, c_uint32),
+    }.items():
+        function = getattr(loaded, f"cgsolve_{name}")
+        function.restype, function.argtypes = returns, takes
+    return loaded
+
+
+library = _load()
+
+
+def call(name: str, *arguments: object) -> None:
+    """Call a function that can fail, and raise its error."""
+    error = ctypes.create_string_buffer(1024)
+    if status := getattr(library, f"cgsolve_{name}")(*arguments, error):
+        message = error.value.decode(errors="replace") + _WAYS_OUT.get(status, "")
+        raise _EXCEPTIONS.get(status, ValueError)(message)
+
+
+def _names(kind: str) -> list[str]:
+    """List the words for an enumeration, in the order of its values."""
+    names: list[str] = []
+    while name := getattr(library, f"cgsolve_{kind}_name")(len(names)):
+        names.append(name.decode())
+    return names
+
+
+REASONS, PRECONDITIONERS, PRECISIONS = map(_names, ("reason", "preconditioner", "precision"))
+
+
+def warning_texts(bits: int) -> tuple[str, ...]:
+    """Give a sentence for each bit that is set."""
+    masks = (1 << bit for bit in range(bits.bit_length()))
+    return tuple(library.cgsolve_warning_text(mask).decode() for mask in masks if bits & mask)

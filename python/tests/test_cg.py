@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from scipy.sparse.linalg import aslinearoperator, spsolve
+
+from cgsolve import cg
+
+
+def test_agrees_with_a_direct_solver(a, b):
+    x, info = cg(a, b, rtol=1e-12)
+    assert info == 0
+    np.testing.assert_allclose(x, spsolve(a, b), rtol=1e-9)
+
+
+def wide_indices(a):
+    a.indices, a.indptr = a.indices.astype(np.int64), a.indptr.astype(np.int64)
+    return a
+
+
+def wide_diagonals(a):
+    a = a.todia()
+    data = np.pad(a.data, ((0, 0), (0, 3)), constant_values=np.nan)
+    return sp.dia_matrix((data, a.offsets), shape=a.shape)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        *(sp.csc_matrix, sp.coo_matrix, sp.dia_matrix, sp.lil_matrix, sp.bsr_matrix, sp.csr_array),
+        *(wide_indices, wide_diagonals, sp.csr_matrix.toarray, sp.csr_matrix.todense),
+        lambda a: a.astype(np.float32),
+        lambda a: a.toarray().astype(">f8"),
+        lambda a: a.toarray().tolist(),
+    ],
+)
+def test_every_form_of_a_matrix_gives_the_same_bits(a, b, convert):
+    expected, _ = cg(a, b)
+    assert cg(convert(a), b)[0].tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [list, lambda b: b[:, None], lambda b: np.repeat(b, 2)[::2], lambda b: b.astype(">f8")],
+)
+def test_every_form_of_a_vector_gives_the_same_flat_x(a, b, convert):
+    np.testing.assert_array_equal(cg(a, convert(b))[0], cg(a, b)[0])
+
+
+def test_takes_integers():
+    x, info = cg([[2, -1], [-1, 2]], [1, 1])
+    assert info == 0
+    np.testing.assert_allclose(x, [1, 1])
+
+
+@pytest.mark.parametrize("keyword", ["rtol", "tol"])
+def test_meets_the_tolerance_under_either_name(a, b, keyword):
+    x, _ = cg(a, b, preconditioner="none", **{keyword: 1e-10})
+    assert 1e-11 < np.linalg.norm(b - a @ x) / np.linalg.norm(b) <= 1e-10
+
+
+def test_leaves_the_guess_alone(a, b):
+    x0 = np.ones_like(b)
+    assert cg(a, b, x0)[1] == 0
+    assert (x0 == 1).all()
+
+
+def test_info_is_zero_only_on_success(a, b):
+    assert cg(a, b, maxiter=3, preconditioner="none")[1] == 3
+    assert cg(a, b, maxiter=0)[1] == 1
+    assert cg(a - sp.identity(len(b)), b)[1] == -1
+
+
+def test_passes_the_librarys_warnings_on(a, b):
+    rough = (a + 1e-7 * sp.triu(a, 1)).astype(np.float32)
+    with pytest.warns(RuntimeWarning, match="symmetric"):
+        cg(rough, b)
+
+
+def test_mirrors_a_triangle_only_when_told(a, b):
+    with pytest.raises(ValueError, match="triangle="):
+        cg(sp.tril(a), b)
+    np.testing.assert_array_equal(cg(sp.tril(a), b, triangle="lower")[0], cg(a, b)[0])
+
+
+@pytest.mark.parametrize(
+    ("call", "exception", "words"),
+    [
+        (lambda a, b: cg(aslinearoperator(a), b), TypeError, "LinearOperator"),
+        (lambda a, b: cg(a, b, M=a), TypeError, "preconditioner="),
+        (lambda a, b: cg(a, b, callback=print), TypeError, "monitor"),
+        (lambda a, b: cg(a * 1j, b), TypeError, "A must hold real"),
+        (lambda a, b: cg(a, b * 1j), TypeError, "b must hold real"),
+        (lambda a, b: cg(a, b, "Mb"), TypeError, "x0 must hold real"),
+        (lambda a, b: cg(a[1:], b), ValueError, "square"),
+        (lambda a, b: cg(a, b[1:]), ValueError, "575 values, but A has 576"),
+        (lambda a, b: cg(a, b * np.nan), ValueError, "NaN"),
+        (lambda a, b: cg(a + sp.triu(a, 1), b), ValueError, "symmetric"),
+        (lambda a, b: cg(a, b, rtol=-1), ValueError, "rtol"),
+        (lambda a, b: cg(a, b, maxiter=-1), ValueError, "from 0"),
+        (lambda a, b: cg(a, b, maxiter=2**64), ValueError, "from 0"),
+        (lambda a, b: cg(a, b, preconditioner="ilu"), ValueError, "'jacobi'"),
+        (lambda a, b: cg(a, b, device="cuda:999"), RuntimeError, "(?i)cuda|gpu"),
+    ],
+)
+def test_says_what_it_cannot_take(a, b, call, exception, words):
+    with pytest.raises(exception, match=words):
+        call(a, b)

@@ -1,0 +1,90 @@
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from cgsolve import Solver
+
+
+def test_the_result_tells_the_truth(a, b):
+    result = Solver(a, preconditioner="none").solve(b)
+    assert (result.status, result.preconditioner, result.precision) == (
+        "converged",
+        "none",
+        "double",
+    )
+    assert result.residual_norm == pytest.approx(np.linalg.norm(b - a @ result.x), rel=1e-4)
+    assert len(result.history) == result.iterations + 1
+    assert result.history[0] == pytest.approx(np.linalg.norm(b))
+    assert result.history[-1] == result.residual_norm
+    assert result.condition_estimate == pytest.approx(np.linalg.cond(a.toarray()), rel=0.05)
+
+
+def test_x_has_the_shape_of_b(a, b):
+    solver = Solver(a)
+    grid = np.asfortranarray(b.reshape(24, 24))
+    np.testing.assert_array_equal(solver.solve(grid).x, solver.solve(b).x.reshape(24, 24))
+
+
+def test_a_warm_start_in_place_needs_no_iteration(a, b):
+    solver = Solver(a)
+    x = solver.solve(b).x
+    result = solver.solve(b, x, out=x)
+    assert result.x is x
+    assert (result.status, result.iterations) == ("converged", 0)
+
+
+def test_refuses_an_output_that_it_cannot_fill(a, b):
+    solver = Solver(a)
+    frozen = b.copy()
+    frozen.flags.writeable = False
+    for out in (b.astype(np.float32), np.repeat(b, 2)[::2], frozen):
+        with pytest.raises(ValueError, match="out must be"):
+            solver.solve(b, out=out)
+    with pytest.raises(ValueError, match="out cannot be b"):
+        solver.solve(b, 2 * b, out=b)
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_solves_the_new_matrix_after_an_update(a, b, keep):
+    solver = Solver(a)
+    solver.update(3 * a, keep_preconditioner=keep)
+    assert np.linalg.norm(b - 3 * a @ solver.solve(b).x) <= 1.01e-8 * np.linalg.norm(b)
+
+
+@pytest.mark.parametrize(
+    ("monitor", "exception"),
+    [
+        (lambda *_: 1 / 0, ZeroDivisionError),
+        (lambda *_: signal.raise_signal(signal.SIGINT), KeyboardInterrupt),
+    ],
+)
+def test_exceptions_and_ctrl_c_come_through(a, b, monitor, exception):
+    solver = Solver(a)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(exception):
+        solver.solve(b, monitor=monitor)
+    assert signal.signal(signal.SIGINT, previous) is signal.default_int_handler
+    assert solver.solve(b).converged
+
+
+def test_a_monitor_stops_the_solve(slow_system):
+    a, b = slow_system
+    result = Solver(a, preconditioner="none").solve(b, monitor=lambda *_: True)
+    assert result.status == "interrupted"
+
+
+def test_threads_may_share_a_solver(a, b):
+    solver = Solver(a)
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(solver.solve, [b] * 6))
+    assert {result.x.tobytes() for result in results} == {solver.solve(b).x.tobytes()}
+
+
+def test_a_closed_solver_says_so(a, b):
+    with Solver(a) as solver:
+        pass
+    solver.close()
+    with pytest.raises(ValueError, match="closed"):
+        solver.solve(b)
