@@ -1,0 +1,30 @@
+# Builds the examples against an installed cgsolve:   cmake -S examples -B build-examples
+cmake_minimum_required(VERSION 3.22)
+project(cgsolve_examples LANGUAGES C)
+
+if(NOT TARGET cgsolve::cgsolve)
+  find_package(cgsolve 1 REQUIRED)
+endif()
+
+add_executable(minimal minimal.c)
+target_link_libraries(minimal PRIVATE cgsolve::cgsolve)
+
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+  add_executable(band band.f90)
+  target_link_libraries(band PRIVATE cgsolve::cgsolve)
+endif()
+
+if(NOT DEFINED CGSOLVE_HAS_CUDA OR CGSOLVE_HAS_CUDA)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    find_package(CUDAToolkit REQUIRED)
+  endif()
+endif()
+if(TARGET CUDA::cublas)
+  add_executable(heat heat.cu)
+  target_link_libraries(heat PRIVATE cgsolve::cgsolve CUDA::cublas)
+endif()
