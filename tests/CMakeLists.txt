@@ -1,5 +1,9 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+if(NOT CHECK_FOUND)
+  message(STATUS "cgsolve: Check was not found, so the tests are not built")
+  return()
+endif()
 
 add_library(cgsolve_test_main STATIC support/main.c)
 target_include_directories(cgsolve_test_main PUBLIC . ${PROJECT_SOURCE_DIR}/include)
@@ -19,12 +23,19 @@ function(cgsolve_add_test name)
   foreach(device ${test_DEVICES})
     add_test(NAME ${name}.${device} COMMAND test-${name} ${device}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name}.${device} PROPERTIES SKIP_RETURN_CODE 77
+    set_tests_properties(${name}.${device} PROPERTIES SKIP_RETURN_CODE 77 LABELS suite
                          ENVIRONMENT OMP_WAIT_POLICY=passive)
   endforeach()
 endfunction()
 
 add_subdirectory(library)
 add_subdirectory(io)
-add_subdirectory(cli)
 add_subdirectory(vendor)
+if(NOT TARGET cgsolve_cli)
+  return()
+endif()
+add_subdirectory(cli)
+add_subdirectory(regression)
+add_subdirectory(compatibility)
+add_subdirectory(install)
+add_subdirectory(examples)
