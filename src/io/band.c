@@ -1,0 +1,125 @@
+#include "band.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "node.h"
+
+/* What the file says of the band, on the dataset or beside it. */
+struct claims {
+    cgsolve_triangle triangle;
+    int64_t kd, below, above; /* each may be UNKNOWN */
+};
+
+static int64_t find_count(const hid_t owners[2], const char *const *names)
+{
+    double count = UNKNOWN;
+    if (!find_numbers(owners[0], names, 1, &count))
+        find_numbers(owners[1], names, 1, &count);
+    return is_whole(count) && count >= 0 && count < CGSOLVE_MAX_ROWS ? (int64_t)count : UNKNOWN;
+}
+
+static struct claims find_claims(struct task *task, const hid_t owners[2])
+{
+    struct claims claims = {CGSOLVE_BOTH, find_count(owners, NAMES("kd", "KD")),
+                            find_count(owners, NAMES("l", "kl", "KL")),
+                            find_count(owners, NAMES("u", "ku", "KU"))};
+    const int64_t lower = find_count(owners, NAMES("lower"));
+    if (lower != UNKNOWN)
+        claims.triangle = lower ? CGSOLVE_LOWER : CGSOLVE_UPPER;
+    for (int k = 0; k < 2 && claims.triangle == CGSOLVE_BOTH; k++) {
+        const struct word uplo = find_word(task, owners[k], NAMES("uplo", "UPLO"));
+        const int letter = toupper((unsigned char)uplo.text[0]);
+        if (letter == 'U' || letter == 'L')
+            claims.triangle = letter == 'U' ? CGSOLVE_UPPER : CGSOLVE_LOWER;
+    }
+    return claims;
+}
+
+static bool apply_claims(struct task *task, struct claims claims, struct object *object)
+{
+    const bool one_sided = claims.triangle != CGSOLVE_BOTH;
+    const bool two_sided = !one_sided && claims.below != UNKNOWN && claims.above != UNKNOWN;
+    const int64_t claimed = two_sided ? claims.below + claims.above + 1 : claims.kd + 1;
+
+    /* The shorter axis runs across the band, unless the claims pick the other. */
+    const int64_t *axes = object->shape.axes;
+    bool by_columns = axes[0] == axes[1] ? object->order == BY_COLUMNS : axes[0] > axes[1];
+    if (axes[by_columns] < claimed && axes[!by_columns] == claimed)
+        by_columns = !by_columns;
+    const int64_t height = axes[by_columns];
+    object->order = by_columns ? BY_COLUMNS : BY_ROWS;
+    object->rows = object->columns = axes[!by_columns];
+    object->triangle = claims.triangle;
+
+    const int64_t used = claimed ? claimed : height;
+    if (two_sided) /* dgbsv wants `below` more rows on top, to work in */
+        object->band = (struct band){height - used, used, claims.above};
+    else if (one_sided)
+        object->band = (struct band){0, used, claims.triangle == CGSOLVE_UPPER ? used - 1 : 0};
+    else
+        object->band = (struct band){0, height, UNKNOWN};
+    if (used > height || (object->band.first != 0 && object->band.first != claims.below))
+        return REFUSE(task,
+                      "the sizes disagree: it declares %" PRId64 " diagonals and has %" PRId64,
+                      used, height);
+    return true;
+}
+
+bool recognise_band(struct task *task, struct node *node, hid_t parent, const char *name)
+{
+    struct object *object = &node->object;
+    if (!is_among(name, NAMES("ab")) || object->shape.rank != 2)
+        return true;
+    object->storage = BAND;
+    object->layout = "LAPACK band";
+    return apply_claims(task, find_claims(task, (hid_t[]){node->id, parent}), object);
+}
+
+static double magnitude(const struct object *object, int64_t row, int64_t j)
+{
+    const int64_t width = object->shape.axes[1];
+    const int64_t k = object->order == BY_ROWS ? row * width + j : j * width + row;
+    return fabs(value_at(&object->arrays[VALUES], k));
+}
+
+/* In a definite matrix |aij| <= sqrt(aii ajj), which soon fails if another row is taken for the
+ * diagonal. Cells outside the matrix are not looked at. */
+static bool can_be_diagonal(const struct object *object, int64_t diagonal)
+{
+    enum { ENOUGH_COLUMNS = 1000 };
+    const double rounding = 1 + 1e-6;
+    for (int64_t j = 0; j < object->rows && j < ENOUGH_COLUMNS; j++)
+        for (int64_t row = 0; row < object->band.diagonals; row++) {
+            const int64_t i = j + row - diagonal;
+            if (i >= 0 && i < object->rows &&
+                magnitude(object, row, j) > rounding * sqrt(magnitude(object, diagonal, i)) *
+                                                sqrt(magnitude(object, diagonal, j)))
+                return false;
+        }
+    return true;
+}
+
+bool settle_band_form(struct task *task, struct object *object)
+{
+    if (object->band.superdiagonals != UNKNOWN)
+        return true;
+    const int64_t last = object->band.diagonals - 1;
+    const int64_t diagonal[] = {
+        [CGSOLVE_BOTH] = last / 2, [CGSOLVE_UPPER] = last, [CGSOLVE_LOWER] = 0};
+    int forms = 0;
+    for (int triangle = CGSOLVE_BOTH; triangle <= CGSOLVE_LOWER; triangle++) {
+        const bool has_the_height = triangle == CGSOLVE_BOTH ? last % 2 == 0 : last > 0;
+        if (has_the_height && can_be_diagonal(object, diagonal[triangle])) {
+            object->triangle = triangle;
+            object->band.superdiagonals = diagonal[triangle];
+            forms++;
+        }
+    }
+    return forms == 1 ||
+           REFUSE(task,
+                  "%s of the band can be the diagonal of a definite matrix; give it an "
+                  "attribute uplo, \"U\" or \"L\"",
+                  forms ? "more than one row" : "no row");
+}

@@ -1,0 +1,15 @@
+/* Binsparse: arrays in a group, and a JSON descriptor that says what they are. */
+#ifndef IO_BINSPARSE_H
+#define IO_BINSPARSE_H
+
+#include "object.h"
+
+struct descriptor {
+    struct object object;
+    const char *parts[PARTS]; /* the datasets' names */
+    bool has_fill_value;
+};
+
+bool parse_descriptor(struct task *task, const char *json, struct descriptor *descriptor);
+
+#endif

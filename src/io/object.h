@@ -1,0 +1,94 @@
+/* A matrix or some vectors as a file holds them. Every reader describes what it finds as one of
+ * these, and all that follows is the same for every format. */
+#ifndef IO_OBJECT_H
+#define IO_OBJECT_H
+
+#include "array.h"
+
+enum { UNKNOWN = -1 };
+
+enum storage {
+    CONTAINER,   /* a group that is no matrix itself */
+    NOT_NUMBERS, /* text, a mask, a coordinate axis */
+    UNREADABLE,
+    DENSE,
+    BAND,
+    DIAGONALS,
+    CSR, /* with ROWS too, if only the rows that it lists have pointers */
+    CSC, /* likewise with COLUMNS */
+    COO
+};
+
+enum part { POINTERS, ROWS, COLUMNS, OFFSETS, VALUES, PARTS };
+
+/* Which values of a two-dimensional array are next to each other. */
+enum order { ORDER_UNSAID, BY_ROWS, BY_COLUMNS };
+
+struct shape {
+    int rank;
+    int64_t axes[H5S_MAX_RANK];
+};
+
+/* The rows of a LAPACK band array that are in use. */
+struct band {
+    int64_t first;
+    int64_t diagonals;
+    int64_t superdiagonals; /* UNKNOWN if the file does not say */
+};
+
+struct object {
+    enum storage storage;
+    const char *layout;
+    int64_t rows, columns; /* UNKNOWN until the indices are read, if the file does not say */
+    int64_t entries;       /* how many of the values count */
+    int64_t base;          /* of the indices; UNKNOWN likewise */
+
+    struct shape shape; /* of the values of DENSE, BAND and DIAGONALS, slowest axis first */
+    enum order order;
+    bool is_dataset; /* the shape is that of a dataset, so the result should have it too */
+    struct band band;
+
+    cgsolve_triangle triangle;
+    bool other_triangle_is_empty; /* or so the file declares */
+    bool one_value_for_all;
+    bool has_spare_room; /* the arrays may go on past the last pointer */
+
+    struct array arrays[PARTS];
+};
+
+struct object new_object(enum storage storage, const char *layout);
+void free_object(struct object *object);
+
+/* Makes it a dense array of that shape. An order that is not said is taken to be by rows. */
+void set_dense(struct object *object, struct shape shape, enum order order);
+
+int64_t shape_length(const struct shape *shape);
+
+/* (n) for one vector, and (count, n) for more. */
+struct shape shape_of_vectors(int64_t count, int64_t n);
+
+/* For messages: "shape (7, 9)", or "63 by 60". */
+struct size_text {
+    char text[96];
+};
+struct size_text size_text(const struct object *object);
+
+static inline bool is_sparse(const struct object *object)
+{
+    return object->storage >= CSR;
+}
+
+/* Once the arrays are read, finds the base, size and count of entries that the file left unsaid. */
+bool complete_object(struct task *task, struct object *object);
+
+/* Calls `visit` for the stored entries of a sparse object or the nonzero ones of a dense matrix,
+ * counting rows and columns from 0, until it returns false. Refuses bad pointers and indices. */
+struct cell {
+    int64_t row, column;
+    double value;
+};
+typedef bool entry_visitor(void *context, struct cell entry);
+bool each_entry(struct task *task, const struct object *object, entry_visitor *visit,
+                void *context);
+
+#endif

@@ -1,0 +1,23 @@
+/* From a source, "file" or "file:/path", to the object in it, whatever the format. */
+#ifndef IO_SOURCE_H
+#define IO_SOURCE_H
+
+#include "wish.h"
+
+/* The longest start of the source that names an existing file, or else all of it. */
+struct file_name {
+    char text[PATH_MAX];
+};
+struct file_name file_of(const char *source);
+
+/* Opens an HDF5 file to read, or fails with a negative number. */
+hid_t open_hdf5(const char *file);
+
+/* Reads the source in task->file, and leaves its file and the object's path in the task. Free the
+ * object whether or not that works. */
+bool read_object(struct task *task, const struct wish *wish, struct object *object);
+
+/* "file:/path" for what was read, to be freed. */
+char *name_of_object(struct task *task);
+
+#endif

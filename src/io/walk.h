@@ -1,0 +1,31 @@
+/* Visits everything below one place in an HDF5 file. */
+#ifndef IO_WALK_H
+#define IO_WALK_H
+
+#include "node.h"
+
+enum { MAX_DEPTH = 100, MAX_LINKS = 200000 };
+
+/* The same for all the links that lead to one object. */
+struct identity {
+    uint64_t file, address;
+};
+
+struct sighting {
+    const struct object *object;
+    const char *path;
+    struct identity identity;
+    bool is_flawed;
+    bool is_start;
+};
+
+typedef void object_visitor(void *context, const struct sighting *sighting);
+
+/* Starts at task->path. Every link is reported, but a group is entered only once, and the arrays
+ * that make up a sparse matrix are passed over. */
+bool walk(struct task *task, hid_t file, object_visitor *visit, void *context);
+
+/* open_node for the object at task->path. */
+bool open_path(struct task *task, hid_t file, struct node *node);
+
+#endif

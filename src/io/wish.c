@@ -1,0 +1,90 @@
+#include "wish.h"
+
+bool holds_consecutive(const struct object *object, int64_t n)
+{
+    const struct shape *shape = &object->shape;
+    return object->entries == n || (shape->rank > 1 && object->entries > n &&
+                                    object->entries == product(shape->axes[0], n));
+}
+
+bool holds_interleaved(const struct object *object, int64_t n)
+{
+    const struct shape *shape = &object->shape;
+    return shape->rank > 1 && object->entries > n &&
+           object->entries == product(n, shape->axes[shape->rank - 1]);
+}
+
+static enum fit fit_as_matrix(const struct object *object)
+{
+    if (object->storage == DENSE &&
+        (object->shape.rank != 2 || object->rows < 2 || object->columns < 2))
+        return UNRELATED;
+    if (object->rows != object->columns)
+        return WRONG_SIZE;
+    /* A saved workspace often has loop variables called i and j. */
+    return object->rows == UNKNOWN && object->entries <= 1 ? UNLIKELY : FITS;
+}
+
+static enum fit fit_as_vectors(const struct object *object, int64_t n)
+{
+    const bool is_square = object->rows == n && object->columns == n;
+    if (object->storage == DENSE) {
+        if (!holds_consecutive(object, n) && !holds_interleaved(object, n))
+            return object->entries > 1 ? WRONG_SIZE : UNRELATED;
+        return is_square && n > 1 ? UNLIKELY : FITS;
+    }
+    if (!is_sparse(object) || (object->rows == object->columns && !(is_square && n == 1)))
+        return UNRELATED;
+    const bool fits =
+        (object->rows == n && object->columns > 0) || (object->columns == n && object->rows > 0);
+    return fits ? FITS : WRONG_SIZE;
+}
+
+enum fit fit_of(const struct wish *wish, const struct object *object)
+{
+    if (object->storage == UNREADABLE) /* it may be the one, so no other is taken in its place */
+        return FITS;
+    if (object->storage < DENSE)
+        return UNRELATED;
+    return wish->n ? fit_as_vectors(object, wish->n) : fit_as_matrix(object);
+}
+
+static bool check_matrix_size(struct task *task, const struct object *object)
+{
+    enum { FEW_ROWS = 1000000 }; /* up to here, let the solver name the empty row */
+    const struct size_text size = size_text(object);
+    if (object->storage == DENSE && object->entries != 1 && fit_as_matrix(object) == UNRELATED)
+        return REFUSE(task, "there is no square matrix, only an array of %s", size.text);
+    if (object->rows != object->columns)
+        return REFUSE(task, "the matrix is %" PRId64 " by %" PRId64 ", and must be square%s",
+                      object->rows, object->columns,
+                      object->storage == DENSE ? " (LAPACK band storage must be named ab)" : "");
+    if (object->rows > CGSOLVE_MAX_ROWS)
+        return REFUSE(task, "the matrix is too large: %" PRId64 " rows, and the limit is %d",
+                      object->rows, CGSOLVE_MAX_ROWS);
+    if (object->rows == 0 || object->entries == 0)
+        return REFUSE(task, "the matrix is empty: it has no entries");
+    if (object->rows - FEW_ROWS > object->entries)
+        return REFUSE(task,
+                      "the matrix declares %" PRId64 " rows, but has only %" PRId64 " entries",
+                      object->rows, object->entries);
+    return true;
+}
+
+bool check_fit(struct task *task, const struct wish *wish, const struct object *object)
+{
+    if (object->storage < DENSE)
+        return REFUSE(task,
+                      "there is no %s, as it is not an array of numbers; save it as a "
+                      "plain or sparse array",
+                      wish->noun);
+    if (wish->n == 0)
+        return check_matrix_size(task, object);
+    if (fit_of(wish, object) >= UNLIKELY)
+        return true;
+    if (object->storage != DENSE && object->rows == object->columns)
+        return REFUSE(task, "there is a matrix, but no %s", wish->noun);
+    return REFUSE(task, "the %s has %" PRId64 " values (%s), but the matrix has %" PRId64 " rows",
+                  wish->noun, product(object->rows, object->columns), size_text(object).text,
+                  wish->n);
+}

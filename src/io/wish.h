@@ -1,0 +1,27 @@
+/* What the caller is looking for, and how well an object answers it. */
+#ifndef IO_WISH_H
+#define IO_WISH_H
+
+#include "object.h"
+
+struct wish {
+    int64_t n;                /* the length of the vectors, or 0 for a matrix */
+    const char *noun;         /* "matrix", "right-hand side" */
+    const char *const *names; /* those that win, best first */
+    const char *near;         /* a path: of two objects with such a name, the nearer wins */
+};
+
+/* From worst to best. */
+enum fit { UNRELATED, WRONG_SIZE, FLAWED, UNLIKELY, FITS };
+
+enum fit fit_of(const struct wish *wish, const struct object *object);
+
+/* Refuses an object that cannot be what is wished for, as far as its size is known. */
+bool check_fit(struct task *task, const struct wish *wish, const struct object *object);
+
+/* How a dense array can hold vectors of length n: one after another, along its last axis, both
+ * (it is ambiguous), or neither. */
+bool holds_consecutive(const struct object *object, int64_t n);
+bool holds_interleaved(const struct object *object, int64_t n);
+
+#endif
