@@ -20,13 +20,13 @@ struct operands {
 struct contestant {
     const char *name;
     /* Queues one operation. */
-    void (*run)(const void *context, enum block block, const struct operands *operands);
+    void (*run)(const void *context, enum block block, const struct operands *in);
     const void *context;
     cgsolve_precision result_type;
 };
 
 /* Microseconds for each of many calls in a row. */
 double time_block(const struct bench *bench, const struct contestant *contestant, enum block block,
-                  const struct operands *operands);
+                  const struct operands *in);
 
 #endif

@@ -22,9 +22,9 @@ struct rival_iteration rival_iteration(const struct bench *bench, const struct s
 }
 
 double rival_block(const struct bench *bench, const cgsolve_matrix *csr, enum block block,
-                   const struct operands *operands)
+                   const struct operands *in)
 {
-    (void)bench, (void)csr, (void)block, (void)operands;
+    (void)bench, (void)csr, (void)block, (void)in;
     return NAN;
 }
 

@@ -20,7 +20,7 @@ struct rival_iteration rival_iteration(const struct bench *bench, const struct s
 
 /* SpMV takes the faster format, and asum stands in for the sum. */
 double rival_block(const struct bench *bench, const cgsolve_matrix *csr, enum block block,
-                   const struct operands *operands);
+                   const struct operands *in);
 
 /* gtsv2_nopivot, on a system with three diagonals and at least three rows. */
 double rival_tridiagonal(const struct bench *bench, const struct system *system);

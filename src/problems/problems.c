@@ -63,15 +63,14 @@ static void diffusion_row(const struct problem *problem, int64_t i, struct term 
     const struct recipe *recipe = problem->recipe;
     const int middle = recipe->axes;
     const double k = recipe->coefficient(problem, i);
-    int64_t at[3];
-    locate(problem, i, at);
 
     double diagonal = 0;
     int64_t stride = 1;
     for (int axis = 0; axis < recipe->axes; axis++) {
         const double weight = axis == recipe->axes - 1 ? recipe->last_weight : 1;
-        const bool first = at[axis] == 0;
-        const bool last = at[axis] == problem->sides[axis] - 1;
+        const int64_t place = i / stride % problem->sides[axis];
+        const bool first = place == 0;
+        const bool last = place == problem->sides[axis] - 1;
         const double below = first ? 0 : harmonic_mean(k, recipe->coefficient(problem, i - stride));
         const double above = last ? 0 : harmonic_mean(k, recipe->coefficient(problem, i + stride));
         row[middle - 1 - axis] = (struct term){i - stride, -weight * below};
