@@ -126,6 +126,7 @@ bool recognise_binsparse(struct task *task, struct node *node)
     const bool parsed = parse_descriptor(task, json ? json : "", &descriptor);
     free(json);
     node->object = descriptor.object;
+    node->is_declared = true;
     if (!parsed)
         return false;
     for (int part = 0; part < PARTS; part++)

@@ -10,7 +10,7 @@ enum { MOST_LISTED = 8 };
 struct candidate {
     int standing; /* the higher wins */
     enum fit fit;
-    bool is_dense;
+    enum storage storage;
     int64_t rows;
     struct identity identity;
     struct size_text size;
@@ -52,7 +52,7 @@ static int standing_of(const struct wish *wish, const struct sighting *sighting,
     const int merit = is_named ? 3 : merit_of_name(wish, sighting->path);
     if (!merit || !may_be_meant)
         return 2 * (int)fit + (merit > 0);
-    const int nearness = shared_groups(sighting->path, wish->near);
+    const int nearness = shared_groups(sighting->path, wish->matrix);
     return ((nearness + 1) * 8 + (int)fit) * 8 + merit;
 }
 
@@ -61,7 +61,7 @@ static bool beats(const struct wish *wish, const struct candidate *a, const stru
 {
     if (a->standing != b->standing)
         return a->standing > b->standing;
-    return wish->n == 0 && a->fit == FITS && b->is_dense &&
+    return wish->n == 0 && a->fit == FITS && b->storage == DENSE &&
            (a->rows == UNKNOWN || a->rows > b->rows);
 }
 
@@ -90,7 +90,8 @@ static void consider(void *context, const struct sighting *sighting)
 {
     struct contest *contest = context;
     const struct object *object = sighting->object;
-    if (object->storage == CONTAINER)
+    const char *matrix = contest->wish->matrix;
+    if (object->storage == CONTAINER || (matrix && strcmp(sighting->path, matrix) == 0))
         return;
     enum fit fit = fit_of(contest->wish, object);
     if (sighting->is_flawed && object->storage != UNREADABLE &&
@@ -98,7 +99,7 @@ static void consider(void *context, const struct sighting *sighting)
         fit = FLAWED;
     struct candidate candidate = {.standing = standing_of(contest->wish, sighting, fit),
                                   .fit = fit,
-                                  .is_dense = object->storage == DENSE,
+                                  .storage = object->storage,
                                   .rows = object->rows,
                                   .identity = sighting->identity,
                                   .size = size_text(object)};
@@ -106,13 +107,22 @@ static void consider(void *context, const struct sighting *sighting)
     enter_contest(contest, &candidate);
 }
 
+static bool all_unreadable(const struct contest *contest)
+{
+    for (int k = 0; k < contest->count; k++)
+        if (contest->leaders[k].storage != UNREADABLE)
+            return false;
+    return true;
+}
+
+/* Where none of the leaders can be read, reading the first will tell the user why. */
 static bool declare_winner(struct task *task, const struct contest *contest)
 {
     const struct wish *wish = contest->wish;
     const struct candidate *first = &contest->leaders[0];
     if (contest->count == 0)
         return REFUSE(task, "there is no %s, nor any other dataset", wish->noun);
-    if (contest->count == 1 || first->fit == FLAWED) {
+    if (contest->count == 1 || first->fit == FLAWED || all_unreadable(contest)) {
         memcpy(task->path, first->path, sizeof task->path);
         return true;
     }

@@ -12,6 +12,7 @@ static bool refill(struct lines *lines)
     const int added = gzread(lines->file, lines->buffer + kept, (unsigned)(MAX_LINE + 1 - kept));
     lines->next = lines->buffer;
     lines->end = lines->buffer + kept + (added > 0 ? added : 0);
+    *lines->end = 0;
 
     int code = Z_OK;
     const char *cause = gzerror(lines->file, &code);
@@ -90,7 +91,7 @@ bool next_data_line(struct lines *lines)
     return false;
 }
 
-static char *cut_word(struct lines *lines)
+char *next_word(struct lines *lines)
 {
     at_line_end(lines);
     char *word = lines->cursor;
@@ -99,11 +100,6 @@ static char *cut_word(struct lines *lines)
     if (*lines->cursor)
         *lines->cursor++ = 0;
     return word;
-}
-
-const char *next_word(struct lines *lines)
-{
-    return cut_word(lines);
 }
 
 /* Two of every three numbers are indices, for which strtod is needlessly slow. */
@@ -122,7 +118,7 @@ bool next_number(struct lines *lines, double *number)
 {
     if (at_line_end(lines))
         return REFUSE_LINE(lines, "%s", "too few numbers, so the line is incomplete");
-    char *word = cut_word(lines), *rest;
+    char *word = next_word(lines), *rest;
     if (parse_digits(word, number))
         return true;
     *number = strtod_l(word, &rest, lines->c_locale);

@@ -33,7 +33,7 @@ bool next_data_line(struct lines *lines);
 bool at_line_end(struct lines *lines);
 
 /* The next word of the line, or "". */
-const char *next_word(struct lines *lines);
+char *next_word(struct lines *lines);
 
 bool next_number(struct lines *lines, double *number);
 

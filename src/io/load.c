@@ -48,18 +48,32 @@ static bool check_filters(struct task *task, const struct dataset *dataset, hid_
     return true;
 }
 
+static int64_t values_written(const struct dataset *dataset, hid_t creation)
+{
+    const H5D_layout_t layout = H5Pget_layout(creation);
+    if (layout != H5D_CHUNKED)
+        return layout == H5D_VIRTUAL || H5Dget_storage_size(dataset->id) > 0 ? dataset->length : 0;
+    hsize_t chunks = 0, chunk[H5S_MAX_RANK];
+    const hid_t space = H5Dget_space(dataset->id);
+    H5Dget_num_chunks(dataset->id, space, &chunks);
+    release(space);
+    int64_t values = (int64_t)chunks;
+    for (int axis = H5Pget_chunk(creation, H5S_MAX_RANK, chunk); axis-- > 0;)
+        values = product(values, (int64_t)chunk[axis]);
+    return values;
+}
+
 /* What was never written reads as a fill value, so a small file can declare any size. */
 static bool check_backing(struct task *task, const struct dataset *dataset, hid_t creation,
                           int64_t trusted_length)
 {
-    if (dataset->length <= trusted_length || H5Pget_layout(creation) == H5D_VIRTUAL)
+    if (dataset->length <= trusted_length)
         return true;
-    const hsize_t stored = H5Dget_storage_size(dataset->id);
-    const hsize_t least = H5Pget_nfilters(creation) > 0 ? 1 : (hsize_t)dataset->length / 100;
-    return stored >= least ||
+    const int64_t written = values_written(dataset, creation);
+    return written >= dataset->length / 100 ||
            REFUSE(task,
-                  "%s declares a size of %" PRId64 " values, but only %llu bytes were written",
-                  dataset->name, dataset->length, (unsigned long long)stored);
+                  "%s declares a size of %" PRId64 " values, but only %" PRId64 " were written",
+                  dataset->name, dataset->length, written);
 }
 
 static hid_t memory_type(const struct dataset *dataset, enum element element)

@@ -7,6 +7,7 @@
 struct node {
     hid_t id;
     bool in_octave_variable; /* `id` is the member `value` of the group at the node's path */
+    bool is_declared; /* the file says what the group is, so its arrays can be nothing else */
     struct object object;
     struct dataset parts[PARTS];
 };

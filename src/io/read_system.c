@@ -23,11 +23,8 @@ static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, const char *ma
     const bool same_file = strcmp(file_of(source).text, own.text) == 0;
     if (same_file && !path)
         return refuse_source(source, "there is a matrix, but no right-hand side", error);
-    const cgsolve_status status = read_vectors_near(
-        source, matrix->matrix->n, CGSOLVE_RIGHT_HAND_SIDE, same_file ? path : NULL, rhs, error);
-    if (status == CGSOLVE_OK && strcmp((*rhs)->name, matrix->name) == 0)
-        return refuse_source(source, "there is a matrix, but no right-hand side", error);
-    return status;
+    return read_vectors(source, matrix->matrix->n, CGSOLVE_RIGHT_HAND_SIDE, same_file ? path : NULL,
+                        rhs, error);
 }
 
 static cgsolve_status read_pair(const char *matrix_source, const char *rhs_source,
@@ -40,9 +37,7 @@ static cgsolve_status read_pair(const char *matrix_source, const char *rhs_sourc
         status = read_rhs(*matrix, matrix_source, rhs_source, rhs, error);
     if (status != CGSOLVE_OK) {
         cgsolve_file_matrix_free(*matrix);
-        cgsolve_file_vectors_free(*rhs);
         *matrix = NULL;
-        *rhs = NULL;
     }
     return status;
 }

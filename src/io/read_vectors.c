@@ -94,7 +94,7 @@ static bool unpack(struct task *task, struct held_vectors *held, int64_t n)
     return held->name != NULL;
 }
 
-static bool read_role(struct task *task, int64_t n, cgsolve_role role, const char *near,
+static bool read_role(struct task *task, int64_t n, cgsolve_role role, const char *matrix_path,
                       struct held_vectors *held)
 {
     if (n < 1 || n > CGSOLVE_MAX_ROWS)
@@ -102,18 +102,19 @@ static bool read_role(struct task *task, int64_t n, cgsolve_role role, const cha
                     CGSOLVE_MAX_ROWS);
     if ((unsigned)role >= (unsigned)COUNT_OF(roles))
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "%d is not a cgsolve_role", (int)role);
-    const struct wish wish = {n, roles[role].noun, roles[role].names, near};
+    const struct wish wish = {n, roles[role].noun, roles[role].names, matrix_path};
     return read_object(task, &wish, &held->object) && unpack(task, held, n);
 }
 
-cgsolve_status read_vectors_near(const char *source, int64_t n, cgsolve_role role, const char *near,
-                                 cgsolve_file_vectors **vectors, cgsolve_error *error)
+cgsolve_status read_vectors(const char *source, int64_t n, cgsolve_role role,
+                            const char *matrix_path, cgsolve_file_vectors **vectors,
+                            cgsolve_error *error)
 {
     struct task task;
     begin_task(&task, source);
     *vectors = NULL;
     struct held_vectors *held = allocate(&task, sizeof *held);
-    if (held && read_role(&task, n, role, near, held))
+    if (held && read_role(&task, n, role, matrix_path, held))
         *vectors = &held->public;
     else
         cgsolve_file_vectors_free((cgsolve_file_vectors *)held);
@@ -123,7 +124,7 @@ cgsolve_status read_vectors_near(const char *source, int64_t n, cgsolve_role rol
 cgsolve_status cgsolve_read_vectors(const char *source, int64_t n, cgsolve_role role,
                                     cgsolve_file_vectors **vectors, cgsolve_error *error)
 {
-    return read_vectors_near(source, n, role, NULL, vectors, error);
+    return read_vectors(source, n, role, NULL, vectors, error);
 }
 
 void cgsolve_file_vectors_free(cgsolve_file_vectors *vectors)

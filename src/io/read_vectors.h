@@ -4,8 +4,9 @@
 
 #include "cgsolve_io.h"
 
-/* cgsolve_read_vectors, which prefers the b that is nearest to the path `near`, if not NULL. */
-cgsolve_status read_vectors_near(const char *source, int64_t n, cgsolve_role role, const char *near,
-                                 cgsolve_file_vectors **vectors, cgsolve_error *error);
+/* cgsolve_read_vectors, told the path of the matrix if that is in the same file, or else NULL. */
+cgsolve_status read_vectors(const char *source, int64_t n, cgsolve_role role,
+                            const char *matrix_path, cgsolve_file_vectors **vectors,
+                            cgsolve_error *error);
 
 #endif

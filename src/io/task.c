@@ -51,8 +51,9 @@ void record_failure(struct task *task, cgsolve_status status, const char *format
         return;
     task->status = status;
     char *message = task->error.message;
+    const char *path = strcmp(task->path, "/") == 0 ? "" : task->path;
     const int used = snprintf(message, sizeof task->error.message, "%.300s%s%.200s%s", task->file,
-                              *task->path ? ":" : "", task->path, *task->file ? ": " : "");
+                              *path ? ":" : "", path, *task->file ? ": " : "");
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message + used, sizeof task->error.message - (size_t)used, format, arguments);

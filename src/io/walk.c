@@ -83,7 +83,8 @@ static void visit_node(struct walker *walker, struct node *node)
         const struct sighting sighting = {&node->object, task->path, identity_of(node->id),
                                           is_flawed, walker->depth == 0};
         walker->visit(walker->context, &sighting);
-        if (H5Iget_type(node->id) == H5I_GROUP && is_first_entry(walker, sighting.identity))
+        if (H5Iget_type(node->id) == H5I_GROUP && !(is_flawed && node->is_declared) &&
+            is_first_entry(walker, sighting.identity))
             enter(walker, node, is_flawed);
     }
     close_node(node);

@@ -49,42 +49,53 @@ enum fit fit_of(const struct wish *wish, const struct object *object)
     return wish->n ? fit_as_vectors(object, wish->n) : fit_as_matrix(object);
 }
 
+/* Up to so many rows or vectors may be declared with nothing in them. */
+enum { FEW_EMPTY = 1000000 };
+
 static bool check_matrix_size(struct task *task, const struct object *object)
 {
-    enum { FEW_ROWS = 1000000 }; /* up to here, let the solver name the empty row */
-    const struct size_text size = size_text(object);
     if (object->storage == DENSE && object->entries != 1 && fit_as_matrix(object) == UNRELATED)
-        return REFUSE(task, "there is no square matrix, only an array of %s", size.text);
+        return REFUSE(task, "there is no square matrix, only an array of %s",
+                      size_text(object).text);
     if (object->rows != object->columns)
         return REFUSE(task, "the matrix is %" PRId64 " by %" PRId64 ", and must be square%s",
                       object->rows, object->columns,
                       object->storage == DENSE ? " (LAPACK band storage must be named ab)" : "");
+    const char *doubt = object->storage == COO ? "; is an index out of range?" : "";
     if (object->rows > CGSOLVE_MAX_ROWS)
-        return REFUSE(task, "the matrix is too large: %" PRId64 " rows, and the limit is %d",
-                      object->rows, CGSOLVE_MAX_ROWS);
+        return REFUSE(task, "the matrix is too large: %" PRId64 " rows, and the limit is %d%s",
+                      object->rows, CGSOLVE_MAX_ROWS, doubt);
     if (object->rows == 0 || object->entries == 0)
         return REFUSE(task, "the matrix is empty: it has no entries");
-    if (object->rows - FEW_ROWS > object->entries)
-        return REFUSE(task,
-                      "the matrix declares %" PRId64 " rows, but has only %" PRId64 " entries",
-                      object->rows, object->entries);
+    if (object->rows - FEW_EMPTY > object->entries)
+        return REFUSE(task, "the matrix has %" PRId64 " rows, but only %" PRId64 " entries%s",
+                      object->rows, object->entries, doubt);
     return true;
+}
+
+static bool check_vector_size(struct task *task, const struct wish *wish,
+                              const struct object *object)
+{
+    const int64_t values = product(object->rows, object->columns);
+    if (fit_as_vectors(object, wish->n) >= UNLIKELY)
+        return values / wish->n - FEW_EMPTY <= object->entries ||
+               REFUSE(task, "it declares %" PRId64 " vectors, but has only %" PRId64 " entries",
+                      values / wish->n, object->entries);
+    if (object->storage != DENSE && object->rows == object->columns)
+        return REFUSE(task, "there is a matrix, but no %s", wish->noun);
+    if (object->shape.rank == 1)
+        return REFUSE(task, "the %s has %" PRId64 " values, but the matrix has %" PRId64 " rows",
+                      wish->noun, values, wish->n);
+    return REFUSE(task, "the %s has %" PRId64 " values, as %s, but the matrix has %" PRId64 " rows",
+                  wish->noun, values, size_text(object).text, wish->n);
 }
 
 bool check_fit(struct task *task, const struct wish *wish, const struct object *object)
 {
     if (object->storage < DENSE)
         return REFUSE(task,
-                      "there is no %s, as it is not an array of numbers; save it as a "
+                      "there is no %s, as this is not an array of numbers; save it as a "
                       "plain or sparse array",
                       wish->noun);
-    if (wish->n == 0)
-        return check_matrix_size(task, object);
-    if (fit_of(wish, object) >= UNLIKELY)
-        return true;
-    if (object->storage != DENSE && object->rows == object->columns)
-        return REFUSE(task, "there is a matrix, but no %s", wish->noun);
-    return REFUSE(task, "the %s has %" PRId64 " values (%s), but the matrix has %" PRId64 " rows",
-                  wish->noun, product(object->rows, object->columns), size_text(object).text,
-                  wish->n);
+    return wish->n ? check_vector_size(task, wish, object) : check_matrix_size(task, object);
 }

@@ -8,7 +8,9 @@ struct wish {
     int64_t n;                /* the length of the vectors, or 0 for a matrix */
     const char *noun;         /* "matrix", "right-hand side" */
     const char *const *names; /* those that win, best first */
-    const char *near;         /* a path: of two objects with such a name, the nearer wins */
+    /* The path of the matrix, if it is in this file. It is no candidate itself, and of two objects
+     * with a winning name, the one nearer to it wins. */
+    const char *matrix;
 };
 
 /* From worst to best. */
