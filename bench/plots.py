@@ -11,14 +11,6 @@ from records import Record, problem_name, read_records, select
 
 OURS, VENDOR, TEXTBOOK, CPU = "#0072b2", "#d55e00", "#e69f00", "#666666"
 
-STYLE = {
-    "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "cgsolve",  # the same figures give the same file
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-}
-
 
 def draw_sizes(records: list[Record]) -> Figure:
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
@@ -37,7 +29,7 @@ def draw_sizes(records: list[Record]) -> Figure:
     axes.set_xscale("log", base=2)
     axes.set(yscale="log", xlabel="rows", ylabel="µs", title="One plain iteration of varied3d")
     axes.grid(alpha=0.25)
-    axes.legend()
+    axes.legend(frameon=False)
     return figure
 
 
@@ -54,7 +46,7 @@ def draw_bars(axes: Axes, records: list[Record], key: str, label: str, title: st
 def draw_headline(iterations: list[Record], solutions: list[Record]) -> Figure:
     figure = Figure(figsize=(9.5, 3.6), layout="constrained")
     left, right = figure.subplots(1, 2)
-    draw_bars(left, iterations, "speedup", "%.1f×", "An iteration, against cuSPARSE and cuBLAS")
+    draw_bars(left, iterations, "speedup", "%.1fx", "An iteration, against cuSPARSE and cuBLAS")
     left.axvline(1, color=VENDOR, linewidth=1)
     draw_bars(right, solutions, "solution_ms", "%.1f ms", "Set-up and solve")
     figure.suptitle(", ".join(dict.fromkeys(r["card"] for r in iterations + solutions)))
@@ -80,7 +72,9 @@ def main() -> None:
     if not (sizes or iterations or solutions):
         parser.error("the files hold neither the sizes nor the standard set on a GPU")
 
-    mpl.rcParams.update(STYLE)
+    mpl.rcParams["svg.fonttype"] = "none"  # text stays text
+    mpl.rcParams["svg.hashsalt"] = "cgsolve"  # the same figures give the same file
+    mpl.rcParams["axes.spines.top"] = mpl.rcParams["axes.spines.right"] = False
     if sizes:
         save(draw_sizes(sizes), arguments.into / "sizes.svg")
     if iterations or solutions:

@@ -9,7 +9,18 @@ from typing import Any
 Record = dict[str, Any]
 
 # Records that agree in all of these are about the same measurement.
-IDENTITY = "part card problem size rows block precision question variant values timed".split()
+IDENTITY = (
+    "part",
+    "card",
+    "problem",
+    "size",
+    "rows",
+    "values",
+    "block",
+    "precision",
+    "question",
+    "variant",
+)
 
 
 def read_records(paths: Iterable[Path]) -> list[Record]:
@@ -21,7 +32,8 @@ def read_records(paths: Iterable[Path]) -> list[Record]:
         except (OSError, ValueError) as error:
             sys.exit(f"{path}: not the output of a benchmark run with --json: {error}")
         for line in lines:
-            records.setdefault(tuple(line.get(key) for key in IDENTITY), {}).update(line)
+            identity = tuple(line.get(key) for key in IDENTITY)
+            records.setdefault(identity, {}).update(line)
     return list(records.values())
 
 

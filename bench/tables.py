@@ -148,7 +148,7 @@ def print_blocks(records: list[Record]) -> None:
             if record["precision"] == precision:
                 cell = figure("block_us")(record)
                 if record.get("speedup"):
-                    cell += f" ({record['speedup']:.2f}×)"
+                    cell += f" ({record['speedup']:.2f}x)"
                 rows.setdefault((record["card"], record["rows"]), record)[record["block"]] = cell
         print_table(
             f"Building blocks in {precision}: µs, and times as fast as the vendor's",
