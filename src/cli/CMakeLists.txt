@@ -3,11 +3,9 @@ if(NOT TARGET cgsolve_static OR NOT TARGET cgsolve_io_static)
 endif()
 
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(cgsolve_cli help.c inputs.c json.c main.c messages.c monitor.c options.c outputs.c
                            plot.c report.c setup.c solve.c)
 set_target_properties(cgsolve_cli PROPERTIES OUTPUT_NAME cgsolve)
-target_link_libraries(cgsolve_cli PRIVATE cgsolve_io_static cgsolve_static PkgConfig::JANSSON
+target_link_libraries(cgsolve_cli PRIVATE cgsolve_io_static cgsolve_static PkgConfig::CGSOLVE_TEXT
                                           Threads::Threads m)

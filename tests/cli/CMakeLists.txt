@@ -1,6 +1,4 @@
-find_package(HDF5 REQUIRED COMPONENTS C)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 cgsolve_add_test(cli SOURCES command.c outputs.c solving.c usage.c
-                 LIBRARIES cgsolve_io_static cgsolve_static HDF5::HDF5 PkgConfig::JANSSON
+                 LIBRARIES cgsolve_io_static cgsolve_static PkgConfig::CGSOLVE_HDF5 PkgConfig::CGSOLVE_TEXT
                  DEVICES cpu cuda)
 add_dependencies(test-cli cgsolve_cli)

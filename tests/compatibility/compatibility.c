@@ -7,11 +7,11 @@
 #include "support/main.h"
 
 /* A struct with a fence behind it, which shows if the library writes a later, longer form. */
-#define FENCED(type, name) \
-    struct {               \
-        type it;           \
-        uint64_t fence;    \
-    } name = {{.size = sizeof(type)}, FENCE}
+#define FENCED(type)    \
+    struct {            \
+        type it;        \
+        uint64_t fence; \
+    }
 
 enum { N = 4, FENCE = 0x5afe5afe };
 
@@ -36,7 +36,7 @@ START_TEST(describes_a_device)
     const cgsolve_device_options options = {.size = sizeof options, .threads = 1};
     cgsolve_device *device;
     MUST(cgsolve_device_open("cpu", &options, &device, &error));
-    FENCED(cgsolve_device_info, info);
+    FENCED(cgsolve_device_info) info = {{.size = sizeof info.it}, FENCE};
     cgsolve_device_describe(device, &info.it);
     ck_assert_str_eq(info.it.name, "cpu");
     ck_assert(info.it.gpu == -1 && info.fence == FENCE);
@@ -52,24 +52,24 @@ START_TEST(solves)
     cgsolve_solver *solver;
     MUST(cgsolve_solver_create(test_device, &matrix, &setup, &solver, &error));
     MUST(cgsolve_solver_update(solver, &matrix, 1, &error));
-    FENCED(cgsolve_solver_info, info);
+    FENCED(cgsolve_solver_info) info = {{.size = sizeof info.it}, FENCE};
     cgsolve_solver_describe(solver, &info.it);
     ck_assert(info.it.nonzeros == 10 && info.it.preconditioner == CGSOLVE_JACOBI);
 
     double x[N], last_norm = -1;
-    FENCED(cgsolve_solve_options, options);
+    FENCED(cgsolve_solve_options) options = {{.size = sizeof options.it}, FENCE};
     cgsolve_solve_options_init(&options.it, sizeof options.it);
     ck_assert_double_eq(options.it.rtol, 1e-8);
     options.it.monitor = keep_last_norm;
     options.it.context = &last_norm;
-    FENCED(cgsolve_result, result);
+    FENCED(cgsolve_result) result = {{.size = sizeof result.it}, FENCE};
     MUST(cgsolve_solve(solver, b, x, &options.it, &result.it, &error));
     ck_assert_str_eq(cgsolve_reason_name(result.it.reason), "converged");
     ck_assert(result.it.iterations == N && result.it.residual_norm == last_norm);
     for (int i = 0; i < N; i++)
         ck_assert_double_eq_tol(x[i], exact[i], 1e-12);
 
-    FENCED(cgsolve_estimates, estimates);
+    FENCED(cgsolve_estimates) estimates = {{.size = sizeof estimates.it}, FENCE};
     cgsolve_solver_estimate(solver, &estimates.it);
     ck_assert_double_eq_tol(estimates.it.condition, 9.47, 0.1);
     ck_assert(info.fence == FENCE && options.fence == FENCE && result.fence == FENCE &&
