@@ -1,0 +1,189 @@
+/* The CUDA back end: opening a GPU, and its memory. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/cuda/gpu.h"
+
+bool succeeded(struct queue *queue, cudaError_t status)
+{
+    if (status == cudaSuccess)
+        return true;
+    cudaGetLastError(); /* or the caller's next check would find it */
+    return fail(queue,
+                status == cudaErrorMemoryAllocation ? CGSOLVE_NO_MEMORY : CGSOLVE_DEVICE_FAILED,
+                "%s failed: %s", queue->device->name, cudaGetErrorString(status));
+}
+
+static void enter_gpu(struct queue *queue)
+{
+    queue->callers_gpu = queue->device->gpu;
+    if (succeeded(queue, cudaGetDevice(&queue->callers_gpu)))
+        succeeded(queue, cudaSetDevice(queue->device->gpu));
+}
+
+static void leave_gpu(struct queue *queue)
+{
+    if (queue->callers_gpu != queue->device->gpu)
+        cudaSetDevice(queue->callers_gpu);
+}
+
+static void close_gpu(cgsolve_device *device)
+{
+    struct gpu *gpu = device->cuda;
+    if (!gpu)
+        return;
+    if (device->stream)
+        cudaStreamSynchronize(device->stream);
+    if (gpu->owns_stream)
+        cudaStreamDestroy(device->stream);
+    if (gpu->pool)
+        cudaMemPoolDestroy(gpu->pool);
+    for (int k = 0; k < 2; k++)
+        if (gpu->staged[k])
+            cudaEventDestroy(gpu->staged[k]);
+    cudaFreeHost(gpu->staging);
+    pthread_mutex_destroy(&gpu->staging_lock);
+    free(gpu);
+    device->cuda = NULL;
+}
+
+static void *allocate(struct queue *queue, size_t bytes)
+{
+    void *memory = NULL;
+    const cudaError_t status =
+        cudaMallocFromPoolAsync(&memory, bytes, queue->device->cuda->pool, queue->device->stream);
+    if (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError();
+        return NULL;
+    }
+    return succeeded(queue, status) ? memory : NULL;
+}
+
+static void release(struct queue *queue, void *memory)
+{
+    succeeded(queue, cudaFreeAsync(memory, queue->device->stream));
+}
+
+static void wait(struct queue *queue)
+{
+    succeeded(queue, cudaStreamSynchronize(queue->device->stream));
+}
+
+static void trim(struct queue *queue)
+{
+    wait(queue);
+    succeeded(queue, cudaMemPoolTrimTo(queue->device->cuda->pool, 0));
+}
+
+static void zero(struct queue *queue, void *memory, size_t bytes)
+{
+    succeeded(queue, cudaMemsetAsync(memory, 0, bytes, queue->device->stream));
+}
+
+static bool on_gpu(struct queue *queue, const void *memory)
+{
+    int gpu = -1;
+    const enum cudaMemoryType type = memory_type(memory, &gpu);
+    return type == cudaMemoryTypeManaged ||
+           (type == cudaMemoryTypeDevice && gpu == queue->device->gpu);
+}
+
+static bool on_cpu(struct queue *queue, const void *memory)
+{
+    (void)queue;
+    int gpu = -1;
+    return memory_type(memory, &gpu) == cudaMemoryTypeUnregistered;
+}
+
+static const struct backend cuda = {
+    .enter = enter_gpu,
+    .leave = leave_gpu,
+    .close = close_gpu,
+    .allocate = allocate,
+    .release = release,
+    .trim = trim,
+    .zero = zero,
+    .copy = copy_with_gpu,
+    .on_device = on_gpu,
+    .on_host = on_cpu,
+    .wait = wait,
+    .run = run_on_gpu,
+    .prepare = prepare_loop,
+    .run_prepared = run_prepared_loop,
+    .discard = discard_loop,
+};
+
+static bool usable(cgsolve_device *device, cudaError_t status)
+{
+    if (status == cudaSuccess)
+        return true;
+    cudaGetLastError();
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    return fail(&device->queue, CGSOLVE_NO_DEVICE, "no usable GPU: %s",
+                driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
+}
+
+static bool describe(cgsolve_device *device)
+{
+    struct cudaDeviceProp properties;
+    if (!usable(device, cudaGetDeviceProperties(&properties, device->gpu)))
+        return false;
+    device->cuda->card = (struct card){
+        .multiprocessors = properties.multiProcessorCount,
+        .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+        .shared_bytes = (int)properties.sharedMemPerBlockOptin,
+        .cooperative = properties.cooperativeLaunch,
+    };
+    device->memory_bytes = (int64_t)properties.totalGlobalMem;
+    device->cache_bytes = properties.l2CacheSize;
+    /* Bandwidth goes roughly with the multiprocessors: this is some 40 ms of it. */
+    device->batch_bytes = (int64_t)properties.multiProcessorCount << 30;
+    snprintf(device->hardware, sizeof device->hardware, "%s", properties.name);
+    return usable(device, probe_kernels(&device->cuda->card));
+}
+
+static bool make_resources(cgsolve_device *device)
+{
+    struct gpu *gpu = device->cuda;
+    if (!device->stream) {
+        cudaStream_t stream = NULL;
+        gpu->owns_stream = usable(device, cudaStreamCreate(&stream));
+        device->stream = stream;
+    }
+    const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
+                                          .location = {cudaMemLocationTypeDevice, device->gpu}};
+    uint64_t keep_all = UINT64_MAX;
+    return device->stream && usable(device, cudaMemPoolCreate(&gpu->pool, &pool)) &&
+           usable(device,
+                  cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &keep_all)) &&
+           usable(device, cudaMallocHost((void **)&gpu->staging, 2 * (size_t)STAGING_BYTES)) &&
+           usable(device, cudaEventCreateWithFlags(&gpu->staged[0], cudaEventDisableTiming)) &&
+           usable(device, cudaEventCreateWithFlags(&gpu->staged[1], cudaEventDisableTiming));
+}
+
+void open_cuda(cgsolve_device *device, int gpu)
+{
+    int count = 0, callers = 0;
+    if (!usable(device, cudaGetDeviceCount(&count)) || !usable(device, cudaGetDevice(&callers)))
+        return;
+    if (gpu >= count) {
+        fail(&device->queue, CGSOLVE_NO_DEVICE, "there is no cuda:%d; the last GPU is cuda:%d", gpu,
+             count - 1);
+        return;
+    }
+    device->cuda = calloc(1, sizeof *device->cuda);
+    if (!device->cuda) {
+        fail(&device->queue, CGSOLVE_NO_MEMORY, "out of host memory");
+        return;
+    }
+    pthread_mutex_init(&device->cuda->staging_lock, NULL);
+    device->backend = &cuda;
+    device->gpu = gpu < 0 ? callers : gpu;
+    snprintf(device->name, sizeof device->name, "cuda:%d", device->gpu);
+
+    if (!usable(device, cudaSetDevice(device->gpu)) || !describe(device) || !make_resources(device))
+        close_gpu(device);
+    if (callers != device->gpu)
+        cudaSetDevice(callers);
+}

@@ -1,0 +1,201 @@
+/* Block cyclic reduction. At each level, a team takes one multiple of the stride: it gathers from
+ * the two blocks that the level before eliminated beside it, and is eliminated if it is odd. */
+#ifndef KERNELS_ROWS_CHOLESKY_H
+#define KERNELS_ROWS_CHOLESKY_H
+
+#include "kernels/rows/team.h"
+#include "kernels/rows/terms.h"
+
+ROW int lowest_bit(int value)
+{
+#ifdef __CUDACC__
+    return __ffs(value) - 1;
+#else
+    return __builtin_ctz(value);
+#endif
+}
+
+/* The blocks lie in the order of their elimination, so that a level reads one run of memory. */
+ROW double *block_of(const struct reduction *in, int block, int w)
+{
+    const int level = lowest_bit(block);
+    const int place = in->blocks - (in->blocks >> level) + (block >> level >> 1);
+    return in->factors + (int64_t)place * 3 * w * w;
+}
+
+ROW double *part_of_z(const struct reduction *in, int block, int w)
+{
+    return in->z + (int64_t)(block - 1) * w;
+}
+
+/* Rows past the matrix, in the last block, are left empty. */
+ROW struct row load_blocks_row(const struct reduction *in, int i)
+{
+    const int w = in->width, first_column = (i / w - 1) * w, form = general_form(&in->a);
+    double *row = block_of(in, i / w + 1, w) + (ptrdiff_t)(i % w) * 3 * w;
+    for (int c = 0; c < 3 * w; c++)
+        row[c] = 0;
+    if (i < in->a.n) {
+        const struct terms terms = terms_of(&in->a, i, form);
+        for (int k = 0; k < terms.count; k++) {
+            const struct term term = term_of(&in->a, &terms, k, form);
+            if (term.value != 0)
+                row[term.column - first_column] = term.value;
+        }
+    }
+    return no_row();
+}
+
+/* Takes in the Schur complement of an eliminated neighbour, whose sides face `towards` this block
+ * and `away` from it. A block about to be eliminated also gets its coupling to the one beyond. */
+ROW void absorb(double *block, const double *neighbour, int towards, int away, bool eliminated,
+                int w, struct team team)
+{
+    struct update update = {block + w, neighbour + towards, neighbour + towards, 3 * w, 3 * w, w, w,
+                            w};
+    subtract_product(update, team);
+    if (eliminated) {
+        update.out = block + away;
+        update.b = neighbour + away;
+        subtract_product(update, team);
+    }
+}
+
+/* A pivot that has vanished, as in a singular matrix, is replaced by the matrix's own diagonal
+ * entry, and its row is cut loose. The factors stay positive definite, and CG mends the rest. */
+ROW void divide_by_pivot(const struct reduction *in, double *row, int i, int at, int w,
+                         struct team team)
+{
+    const double entry = i < in->a.n ? AT(in->a.diagonal, i) : 0, pivot = row[at];
+    const double diagonal = entry > 0 ? entry : 1;
+    const bool sound = pivot > 0x1p-48 * diagonal;
+    const double scale = 1 / sqrt(sound ? pivot : diagonal);
+    if (pivot < -0x1p-20 * diagonal)
+        *in->indefinite = 1;
+    meet(team);
+    FOR_LANES(c, 0, 3 * w, team)
+        row[c] = c == at ? scale : sound ? row[c] * scale : 0;
+    meet(team);
+}
+
+/* Cholesky's elimination on the rows of [left | middle | right], a panel at a time. What it
+ * leaves below the middle's diagonal is never used. */
+ROW void eliminate(const struct reduction *in, double *block, int first_row, int w,
+                   struct team team)
+{
+    const int pitch = 3 * w;
+    for (int top = 0; top < w; top += PANEL) {
+        double *panel = &block[(ptrdiff_t)top * pitch];
+        const int height = w - top < PANEL ? w - top : PANEL;
+        const struct update above = {panel, block + w + top, block, pitch, pitch, height, pitch, top};
+        meet(team);
+        subtract_panel(above, PANEL, team);
+        for (int j = 0; j < height; j++) {
+            double *row = &panel[(ptrdiff_t)j * pitch];
+            const struct update within = {row, panel + w + top + j, panel, pitch, pitch, 1, pitch, j};
+            subtract_panel(within, 1, team);
+            meet(team);
+            divide_by_pivot(in, row, first_row + top + j, w + top + j, w, team);
+        }
+    }
+}
+
+ROW struct row factor_row(const struct reduction *in, int i, int form)
+{
+    const struct team team = team_of(i, form ? form : in->lanes);
+    if (!takes_part(team))
+        return no_row();
+    const int w = form ? form : in->width, k = (team.number + 1) * in->stride;
+    const int half = in->stride / 2;
+    const bool eliminated = team.number % 2 == 0;
+    double *block = block_of(in, k, w);
+
+    if (half > 0) {
+        for (int j = 0; eliminated && j < w; j++)
+            FOR_LANES(c, 0, w, team)
+                block[j * 3 * w + c] = block[j * 3 * w + 2 * w + c] = 0;
+        absorb(block, block_of(in, k - half, w), 2 * w, 0, eliminated, w, team);
+        if (half <= in->blocks - k)
+            absorb(block, block_of(in, k + half, w), 0, 2 * w, eliminated, w, team);
+    }
+    if (eliminated)
+        eliminate(in, block, (k - 1) * w, w, team);
+    return no_row();
+}
+
+/* z -= side' y, for an eliminated neighbour's side and its part y of the vector. */
+ROW void gather(const struct reduction *in, double *z, int neighbour, int side, int w,
+                struct team team)
+{
+    const struct update update = {
+        z, part_of_z(in, neighbour, w), block_of(in, neighbour, w) + side, 1, 3 * w, 1, w, w};
+    subtract_panel(update, 1, team);
+}
+
+/* Solves U'y = r, from the first level to the last. */
+ROW struct row forward_row(const struct reduction *in, int i, int form)
+{
+    const struct team team = team_of(i, form ? form : in->lanes);
+    if (!takes_part(team))
+        return no_row();
+    const int w = form ? form : in->width, k = (team.number + 1) * in->stride;
+    const int half = in->stride / 2;
+    double *z = part_of_z(in, k, w);
+
+    if (half == 0) {
+        FOR_LANES(c, 0, w, team) {
+            const int row = (k - 1) * w + c;
+            z[c] = row < in->a.n ? value_at(in->r, in->single, row) : 0;
+        }
+    } else {
+        gather(in, z, k - half, 2 * w, w, team);
+        if (half <= in->blocks - k)
+            gather(in, z, k + half, 0, w, team);
+    }
+    if (team.number % 2)
+        return no_row();
+
+    const double *u = block_of(in, k, w) + w;
+    for (int j = 0; j < w; j++) {
+        meet(team);
+        const double y = z[j] * u[j * 3 * w + j];
+        FOR_LANES(c, j + 1, w, team)
+            z[c] = fma(-u[j * 3 * w + c], y, z[c]);
+    }
+    meet(team);
+    FOR_LANES(c, 0, w, team)
+        z[c] *= u[c * 3 * w + c];
+    return no_row();
+}
+
+/* Solves Uz = y, from the last level to the first. Only odd multiples of the stride have teams. */
+ROW struct row backward_row(const struct reduction *in, int i, int form)
+{
+    const struct team team = team_of(i, form ? form : in->lanes);
+    if (!takes_part(team))
+        return no_row();
+    const int w = form ? form : in->width, k = (2 * team.number + 1) * in->stride;
+    const double *block = block_of(in, k, w), *u = block + w;
+    double *z = part_of_z(in, k, w);
+
+    FOR_LANES(j, 0, w, team) {
+        double sum = z[j];
+        for (int c = 0; k > in->stride && c < w; c++)
+            sum = fma(-block[j * 3 * w + c], part_of_z(in, k - in->stride, w)[c], sum);
+        for (int c = 0; in->stride <= in->blocks - k && c < w; c++)
+            sum = fma(-block[j * 3 * w + 2 * w + c], part_of_z(in, k + in->stride, w)[c], sum);
+        z[j] = sum;
+    }
+    for (int c = w - 1; c > 0; c--) {
+        meet(team);
+        const double x = z[c] * u[c * 3 * w + c];
+        FOR_LANES(j, 0, c, team)
+            z[j] = fma(-u[j * 3 * w + c], x, z[j]);
+    }
+    meet(team);
+    FOR_LANES(j, 0, w, team)
+        z[j] *= u[j * 3 * w + j];
+    return no_row();
+}
+
+#endif

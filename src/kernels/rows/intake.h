@@ -1,0 +1,114 @@
+/* Checking the caller's matrix where it lies, and storing its diagonals. */
+#ifndef KERNELS_ROWS_INTAKE_H
+#define KERNELS_ROWS_INTAKE_H
+
+#include "kernels/rows/row.h"
+#include "kernels/source_entries.h"
+
+/* Flags compressed rows that are not tidy: in range, and in strictly ascending order. */
+ROW struct row find_untidy_row(const struct inspection *in, int i)
+{
+    const struct source *s = &in->source;
+    const struct span span = source_span(s, i);
+    bool tidy = 0 <= span.first && span.first <= span.end && span.end <= s->entries;
+    int64_t previous = -1;
+    for (int64_t place = span.first; tidy && place < span.end; place++) {
+        const int64_t j = source_column(s, i, place);
+        tidy = previous < j && j < s->n;
+        previous = j;
+    }
+    struct row row = no_row();
+    row.total[0] = flag_row(!tidy, i);
+    return row;
+}
+
+ROW double source_diagonal_entry(const struct source *s, int i)
+{
+    const struct span span = source_span(s, i);
+    return source_entry(s, i, i, !s->lower ? 0 : !s->upper ? -1 : (span.end - span.first) / 2);
+}
+
+ROW void note_fault(double *flag, struct fault *where, int i, struct fault fault)
+{
+    if (where && *flag == 0)
+        *where = fault;
+    *flag = flag_row(true, i);
+}
+
+ROW void compare_pair(const struct inspection *in, int i, struct fault pair, struct row *row)
+{
+    const double diagonals = smaller(fabs(source_diagonal_entry(&in->source, i)),
+                                     fabs(source_diagonal_entry(&in->source, pair.column)));
+    const double size = larger(larger(fabs(pair.value), fabs(pair.mirror)), diagonals);
+    const double gap = fabs(pair.value - pair.mirror);
+    if (gap > STRICT_SYMMETRY * size)
+        row->total[ENTRIES_ROUGH] = 1;
+    if (gap > in->tolerance * size)
+        note_fault(&row->total[ENTRIES_FIRST_ASYMMETRIC], in->asymmetric, i, pair);
+}
+
+ROW struct row inspect_entries_row(const struct inspection *in, int index)
+{
+    const struct source *s = &in->source;
+    const int i = in->first_row + index;
+    const struct span span = source_span(s, i);
+    struct row row = no_row();
+    for (int64_t place = span.first; place < span.end; place++) {
+        const int64_t j = source_column(s, i, place);
+        struct fault pair = {(int)j, source_value(s, i, j, place), 0};
+        if (!is_finite(pair.value)) {
+            note_fault(&row.total[ENTRIES_FIRST_NOT_FINITE], in->not_finite, i, pair);
+            continue;
+        }
+        row.total[ENTRIES_LARGEST] = larger(row.total[ENTRIES_LARGEST], fabs(pair.value));
+        if (pair.value == 0 || j == i)
+            continue;
+
+        row.total[ENTRIES_ABOVE] += j > i;
+        row.total[ENTRIES_BELOW] += j < i;
+        pair.mirror = source_mirror(s, i, pair.column, place - span.first);
+        if (s->upper && s->lower && pair.mirror != pair.value)
+            compare_pair(in, i, pair, &row);
+        if (pair_value(s, pair.value, pair.mirror) == 0)
+            continue;
+
+        const int64_t offset = j > i ? j - i : i - j;
+        row.total[ENTRIES_NONZERO] += pair.mirror == 0 ? 2 : 1;
+        row.total[ENTRIES_REACH] = larger(row.total[ENTRIES_REACH], (double)offset);
+        if (!in->offset_used[offset]) /* rows may race here, but all store the same */
+            in->offset_used[offset] = 1;
+    }
+    return row;
+}
+
+ROW struct row inspect_diagonal_row(const struct inspection *in, int i)
+{
+    const double value = source_diagonal_entry(&in->source, i);
+    struct row row = no_row();
+    if (value != 0 && is_finite(value)) {
+        row.total[DIAGONAL_NONZERO] = 1;
+        row.total[DIAGONAL_FIRST_POSITIVE] = flag_row(value > 0, i);
+        row.total[DIAGONAL_FIRST_NEGATIVE] = flag_row(value < 0, i);
+        row.total[DIAGONAL_TINIEST] = EXPONENT_CEILING - exponent_of(value);
+    }
+    return row;
+}
+
+/* Rows past the matrix pad the diagonals with zeros. */
+ROW struct row store_diagonals_row(const struct storing *in, int i)
+{
+    const struct source *s = &in->source;
+    in->values[i] = i < s->n ? scaled(source_diagonal_entry(s, i), in->scale) : 0;
+    for (int d = 1; d <= in->uppers; d++) {
+        double value = 0;
+        if (in->offsets[d] < s->n - i) {
+            const int j = i + in->offsets[d], from_edge = in->uppers - d;
+            value = pair_value(s, s->upper ? source_entry(s, i, j, -1 - from_edge) : 0,
+                               s->lower ? source_entry(s, j, i, from_edge) : 0);
+        }
+        in->values[d * in->pitch + i] = scaled(value, in->scale);
+    }
+    return no_row();
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* The passes around the rounds, all in double: taking b and x in, and checking the answer. */
+#ifndef KERNELS_ROWS_SYSTEM_H
+#define KERNELS_ROWS_SYSTEM_H
+
+#include "kernels/rows/terms.h"
+
+ROW struct row survey_rhs_row(const struct system *in, int i)
+{
+    const double b = in->b[i];
+    struct row row = no_row();
+    row.total[RHS_LARGEST] = is_finite(b) ? fabs(b) : 0;
+    row.total[RHS_FIRST_NOT_FINITE] = flag_row(!is_finite(b), i);
+    row.total[RHS_FIRST_BAD_GUESS] = flag_row(in->guess && !is_finite(in->x[i]), i);
+    row.total[RHS_FIRST_UNSOLVABLE] =
+        flag_row(in->has_empty_rows && b != 0 && AT(in->a.diagonal, i) == 0, i);
+    return row;
+}
+
+/* x = the guess, or 0; the same as a candidate; the residual of x = 0. With b.b, over all rows
+ * and over those that are not stiff. */
+ROW struct row start_row(const struct system *in, int i)
+{
+    const double b = scaled(in->b[i], in->state->b_in);
+    struct row row = row_of(in->guess && in->state->b_norm > 0 ? in->x[i] : 0);
+    row.value[1] = scaled(row.value[0], in->state->x_in);
+    row.value[2] = b;
+    row.total[0] = b * b;
+    row.total[1] = in->stiff > 0 && AT(in->a.diagonal, i) >= in->stiff ? 0 : b * b;
+    return row;
+}
+
+/* x plus the round's correction, with the step that was still due. It goes to the user's units
+ * and back, so that what is checked is what will be returned. */
+ROW struct row propose_row(const struct system *in, int i)
+{
+    const struct cg_state *s = in->state;
+    const double p = value_at(s->directions % 2 ? in->p[1] : in->p[0], in->single, i);
+    const double correction =
+        fma(s->alpha, s->alpha != 0 ? p : 0, value_at(in->correction, in->single, i));
+    const double x = scaled(in->x[i], s->x_in) + scaled(correction, s->r_out);
+    return row_of(scaled(scaled(x, s->x_out), s->x_in));
+}
+
+/* b - Ax as if in twice the precision: the rounding error of every product and sum is carried
+ * along (Ogita, Rump and Oishi's Dot2). */
+ROW struct row residual_row(const struct system *in, int i, int form)
+{
+    const double b = scaled(in->b[i], in->state->b_in);
+    const struct terms terms = terms_of(&in->a, i, form);
+    double sum = b, error = 0;
+    FOR_TERMS(k, terms, form) {
+        const struct term term = term_of(&in->a, &terms, k, form);
+        const double x = in->candidate[term.column];
+        const double product = -term.value * x;
+        const double next = sum + product, taken = next - sum;
+        error += ((sum - (next - taken)) + (product - taken)) + fma(-term.value, x, -product);
+        sum = next;
+    }
+
+    const double r = sum + error, x = in->candidate[i], diagonal = diagonal_of(&in->a, i, form);
+    const double magnified = smaller(fabs(r), TINY) * MAGNIFICATION;
+    struct row row = row_of(r);
+    row.total[SQUARES] = r * r;
+    row.total[MAGNIFIED_SQUARES] = magnified * magnified;
+    row.total[ENERGY] = x * b;
+    row.total[LARGEST_CHANGE] = fabs(r) / (diagonal > 0 ? diagonal : 1);
+    row.total[LARGEST_X] = fabs(x);
+    return row;
+}
+
+/* The sign of a zero depends on the storage's padding, so adding 0 drops it. */
+ROW struct row keep_row(const struct system *in, int i)
+{
+    return row_of(scaled(in->candidate[i], in->state->x_out) + 0.0);
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* Reading entries from the caller's matrix, on the device or the host. */
+#ifndef KERNELS_SOURCE_ENTRIES_H
+#define KERNELS_SOURCE_ENTRIES_H
+
+#include "kernels/inputs/source.h"
+
+ROW int64_t index_at(const void *array, bool wide, int64_t at)
+{
+    return wide ? ((const int64_t *)array)[at] : ((const int32_t *)array)[at];
+}
+
+/* The places in a row: positions in the compressed arrays, or numbers of diagonals. */
+struct span {
+    int64_t first, end;
+};
+
+ROW struct span source_span(const struct source *s, int i)
+{
+    struct span span = {0, s->count};
+    if (s->pointers) {
+        span.first = index_at(s->pointers, s->wide_pointers, i) - s->base;
+        span.end = index_at(s->pointers, s->wide_pointers, i + 1) - s->base;
+    }
+    return span;
+}
+
+ROW int64_t source_column(const struct source *s, int i, int64_t place)
+{
+    if (s->pointers)
+        return index_at(s->columns, s->wide_columns, place) - s->base;
+    return i + s->diagonals[place].offset;
+}
+
+/* Zero, without being read, for a cell outside the matrix or in a triangle that is ignored. */
+ROW double source_value(const struct source *s, int i, int64_t j, int64_t place)
+{
+    if (j < 0 || j >= s->width || (j > i && !s->upper) || (j < i && !s->lower))
+        return 0;
+    return value_at(s->values, s->single,
+                    s->pointers ? place : s->diagonals[place].start + j * s->stride);
+}
+
+/* A(i, j). The search starts `hint` places into the row, or from its end if that is negative. */
+ROW double source_entry(const struct source *s, int i, int j, int64_t hint)
+{
+    struct span span = source_span(s, i);
+    int64_t place = hint < 0 ? span.end + hint : span.first + hint;
+    while (span.first < span.end) {
+        if (place < span.first || place >= span.end)
+            place = (span.first + span.end) / 2;
+        const int64_t column = source_column(s, i, place);
+        if (column == j)
+            return source_value(s, i, j, place);
+        if (column < j)
+            span.first = place + 1;
+        else
+            span.end = place;
+    }
+    return 0;
+}
+
+/* A(j, i), for the entry `rank` places into row i. In a stencil it is as far from its row's end. */
+ROW double source_mirror(const struct source *s, int i, int j, int64_t rank)
+{
+    return s->upper && s->lower ? source_entry(s, j, i, -1 - rank) : 0;
+}
+
+/* What the symmetric matrix holds for a pair, of which an ignored one is zero. */
+ROW double pair_value(const struct source *s, double value, double mirror)
+{
+    if (!s->upper || !s->lower)
+        return value + mirror;
+    return value == mirror ? value : 0.5 * value + 0.5 * mirror;
+}
+
+#endif

@@ -1,0 +1,83 @@
+#include "solver/rows.h"
+
+#include <stdlib.h>
+
+/* The entries are listed twice: to count each row's, and then to place them. */
+struct collector {
+    struct rows rows;
+};
+
+struct entry {
+    int column;
+    int64_t order;
+    double value;
+};
+
+/* While counting, row i's count is two places on. Summed up, that leaves its start one place on,
+ * and placing the entries moves that to its end, where it belongs. */
+void add_entry(struct collector *collector, int i, int j, double value)
+{
+    const struct rows *rows = &collector->rows;
+    if (!rows->values) {
+        rows->starts[i + 2]++;
+        return;
+    }
+    const int64_t at = rows->starts[i + 1]++;
+    rows->columns[at] = j;
+    rows->values[at] = value;
+}
+
+static int by_column(const void *a, const void *b)
+{
+    const struct entry *left = a, *right = b;
+    if (left->column != right->column)
+        return left->column < right->column ? -1 : 1;
+    return left->order < right->order ? -1 : 1;
+}
+
+static void sort_rows(struct rows rows, int n, struct entry *row)
+{
+    int64_t kept = 0, next = 0;
+    for (int i = 0; i < n; i++) {
+        int64_t length = 0;
+        bool sorted = true;
+        for (; next < rows.starts[i + 1]; next++, length++) {
+            row[length] = (struct entry){rows.columns[next], length, rows.values[next]};
+            sorted &= length == 0 || row[length - 1].column <= row[length].column;
+        }
+        if (!sorted)
+            qsort(row, length, sizeof *row, by_column);
+
+        for (int64_t k = 0; k < length; k++) {
+            const bool repeats = k > 0 && row[k].column == row[k - 1].column;
+            kept += !repeats;
+            rows.columns[kept - 1] = row[k].column;
+            rows.values[kept - 1] = repeats ? rows.values[kept - 1] + row[k].value : row[k].value;
+        }
+        rows.starts[i + 1] = kept;
+    }
+}
+
+struct rows collect_rows(struct arena *arena, int n, entry_list *list, const void *context)
+{
+    struct queue *queue = arena->queue;
+    struct collector collector = {{.starts = take_host(arena, (int64_t)n + 2, sizeof(int64_t))}};
+    struct rows *rows = &collector.rows;
+    if (!ok(queue))
+        return *rows;
+
+    list(queue, context, &collector);
+    int64_t longest = 0;
+    for (int i = 0; i < n; i++) {
+        longest = rows->starts[i + 2] > longest ? rows->starts[i + 2] : longest;
+        rows->starts[i + 2] += rows->starts[i + 1];
+    }
+    rows->columns = take_host(arena, rows->starts[n + 1], sizeof *rows->columns);
+    rows->values = take_host(arena, rows->starts[n + 1], sizeof *rows->values);
+    struct entry *row = take_host(arena, longest, sizeof *row);
+    if (ok(queue)) {
+        list(queue, context, &collector);
+        sort_rows(*rows, n, row);
+    }
+    return *rows;
+}
