@@ -102,6 +102,7 @@ bool parse_descriptor(struct task *task, const char *json, struct descriptor *de
     const json_t *inner = json_object_get(root, "binsparse");
     const json_t *keys = inner ? inner : root; /* early files have no outer level */
     struct object *object = &descriptor->object;
+    descriptor->stored_values = json_number_value(json_object_get(keys, "number_of_stored_values"));
     descriptor->has_fill_value = json_is_true(json_object_get(keys, "fill"));
     const bool parsed =
         parse_format(task, keys, descriptor) &&
@@ -111,10 +112,15 @@ bool parse_descriptor(struct task *task, const char *json, struct descriptor *de
     return parsed;
 }
 
-static bool check_fill_value(struct task *task, hid_t group)
+static bool check_sparse_claims(struct task *task, const struct descriptor *descriptor,
+                                const struct node *node)
 {
+    const int64_t entries = node->object.entries;
+    if (descriptor->stored_values != 0 && descriptor->stored_values != (double)entries)
+        return REFUSE(task, "the lengths disagree: it declares %.0f values, and has %" PRId64,
+                      descriptor->stored_values, entries);
     double fill = 0;
-    if (!find_numbers(group, NAMES("fill_value"), 1, &fill))
+    if (descriptor->has_fill_value && !find_numbers(node->id, NAMES("fill_value"), 1, &fill))
         return REFUSE(task, "the dataset fill_value is missing");
     return fill == 0 || REFUSE(task, "the fill value is %g, and must be 0", fill);
 }
@@ -132,6 +138,6 @@ bool recognise_binsparse(struct task *task, struct node *node)
     for (int part = 0; part < PARTS; part++)
         if (descriptor.parts[part] && !open_part(task, node, part, descriptor.parts[part]))
             return false;
-    const bool filled = descriptor.has_fill_value && is_sparse(&node->object);
-    return (!filled || check_fill_value(task, node->id)) && check_lengths(task, node);
+    return check_lengths(task, node) &&
+           (!is_sparse(&node->object) || check_sparse_claims(task, &descriptor, node));
 }

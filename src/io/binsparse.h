@@ -7,6 +7,7 @@
 struct descriptor {
     struct object object;
     const char *parts[PARTS]; /* the datasets' names */
+    double stored_values;     /* 0 if it is not said */
     bool has_fill_value;
 };
 

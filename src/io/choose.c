@@ -7,9 +7,11 @@
 
 enum { MOST_LISTED = 8 };
 
+/* What candidates are compared by, in this order. The higher wins. */
+enum { NEARNESS, MERIT_OF_NAME, FIT, CRITERIA };
+
 struct candidate {
-    int standing; /* the higher wins */
-    enum fit fit;
+    int scores[CRITERIA];
     enum storage storage;
     int64_t rows;
     struct identity identity;
@@ -25,13 +27,15 @@ struct contest {
     bool has_more;
 };
 
-/* 0 for most names, and more for those that win. */
-static int merit_of_name(const struct wish *wish, const char *path)
+/* 0 for most names, more for those that win, and most for the path that the user gave. */
+static int merit_of_name(const struct wish *wish, const struct sighting *sighting)
 {
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = strrchr(sighting->path, '/') + 1;
+    if (sighting->is_start && *name)
+        return INT_MAX;
     for (int k = 0; wish->names[k]; k++)
         if (strcmp(name, wish->names[k]) == 0)
-            return k == 0 ? 2 : 1;
+            return INT_MAX - 1 - k;
     return 0;
 }
 
@@ -45,44 +49,48 @@ static int shared_groups(const char *a, const char *b)
 
 /* The right name wins even with a wrong size or a flaw: to take x0 because b is one value short
  * would solve the wrong system. But a scalar called b is somebody's parameter. */
-static int standing_of(const struct wish *wish, const struct sighting *sighting, enum fit fit)
+static void score(const struct wish *wish, const struct sighting *sighting, int *scores)
 {
-    const bool is_named = sighting->is_start && strcmp(sighting->path, "/") != 0;
-    const bool may_be_meant = fit != UNRELATED || sighting->object->storage == NOT_NUMBERS;
-    const int merit = is_named ? 3 : merit_of_name(wish, sighting->path);
-    if (!merit || !may_be_meant)
-        return 2 * (int)fit + (merit > 0);
-    const int nearness = shared_groups(sighting->path, wish->matrix);
-    return ((nearness + 1) * 8 + (int)fit) * 8 + merit;
+    const enum storage storage = sighting->object->storage;
+    const enum fit fit = fit_of(wish, sighting->object);
+    const bool is_flawed = sighting->is_flawed && storage != UNREADABLE;
+    scores[FIT] = is_flawed && (fit != UNRELATED || wish->n == 0) ? FLAWED : (int)fit;
+    if (scores[FIT] != UNRELATED || storage == NOT_NUMBERS)
+        scores[MERIT_OF_NAME] = merit_of_name(wish, sighting);
+    if (scores[MERIT_OF_NAME] > 0)
+        scores[NEARNESS] = shared_groups(sighting->path, wish->matrix);
 }
 
-/* Beside a larger matrix, a square array is more likely a right-hand side on a square grid. */
 static bool beats(const struct wish *wish, const struct candidate *a, const struct candidate *b)
 {
-    if (a->standing != b->standing)
-        return a->standing > b->standing;
-    return wish->n == 0 && a->fit == FITS && b->storage == DENSE &&
+    for (int criterion = 0; criterion < CRITERIA; criterion++)
+        if (a->scores[criterion] != b->scores[criterion])
+            return a->scores[criterion] > b->scores[criterion];
+    /* Beside a larger matrix, a square array is more likely a right-hand side on a square grid. */
+    return wish->n == 0 && a->scores[FIT] == FITS && b->storage == DENSE &&
            (a->rows == UNKNOWN || a->rows > b->rows);
 }
 
-static void enter_contest(struct contest *contest, const struct candidate *new)
+static bool is_same_object(const struct candidate *a, const struct candidate *b)
+{
+    return a->storage != UNREADABLE && memcmp(&a->identity, &b->identity, sizeof a->identity) == 0;
+}
+
+static void enter_contest(struct contest *contest, const struct candidate *newcomer)
 {
     for (int k = 0; k < contest->count; k++) {
         const struct candidate *leader = &contest->leaders[k];
-        const bool is_same = new->identity.address != 0 &&
-                             leader->standing ==
-                                 new->standing &&memcmp(&leader->identity, &new->identity,
-                                                        sizeof new->identity) == 0;
-        if (is_same || beats(contest->wish, leader, new))
+        if (beats(contest->wish, leader, newcomer) ||
+            (is_same_object(leader, newcomer) && !beats(contest->wish, newcomer, leader)))
             return;
     }
     int kept = 0;
     for (int k = 0; k < contest->count; k++)
-        if (!beats(contest->wish, new, &contest->leaders[k]) && kept++ != k)
+        if (!beats(contest->wish, newcomer, &contest->leaders[k]) && kept++ != k)
             contest->leaders[kept - 1] = contest->leaders[k];
     contest->has_more = kept == MOST_LISTED;
     if (!contest->has_more)
-        contest->leaders[kept++] = *new;
+        contest->leaders[kept++] = *newcomer;
     contest->count = kept;
 }
 
@@ -93,16 +101,11 @@ static void consider(void *context, const struct sighting *sighting)
     const char *matrix = contest->wish->matrix;
     if (object->storage == CONTAINER || (matrix && strcmp(sighting->path, matrix) == 0))
         return;
-    enum fit fit = fit_of(contest->wish, object);
-    if (sighting->is_flawed && object->storage != UNREADABLE &&
-        (fit != UNRELATED || contest->wish->n == 0))
-        fit = FLAWED;
-    struct candidate candidate = {.standing = standing_of(contest->wish, sighting, fit),
-                                  .fit = fit,
-                                  .storage = object->storage,
+    struct candidate candidate = {.storage = object->storage,
                                   .rows = object->rows,
                                   .identity = sighting->identity,
                                   .size = size_text(object)};
+    score(contest->wish, sighting, candidate.scores);
     append(candidate.path, sizeof candidate.path, "%s", sighting->path);
     enter_contest(contest, &candidate);
 }
@@ -122,7 +125,7 @@ static bool declare_winner(struct task *task, const struct contest *contest)
     const struct candidate *first = &contest->leaders[0];
     if (contest->count == 0)
         return REFUSE(task, "there is no %s, nor any other dataset", wish->noun);
-    if (contest->count == 1 || first->fit == FLAWED || all_unreadable(contest)) {
+    if (contest->count == 1 || first->scores[FIT] == FLAWED || all_unreadable(contest)) {
         memcpy(task->path, first->path, sizeof task->path);
         return true;
     }
@@ -130,7 +133,7 @@ static bool declare_winner(struct task *task, const struct contest *contest)
     for (const struct candidate *c = first; c < first + contest->count; c++)
         append(list, sizeof list, "%s%s [%s]", c == first ? "" : ", ", c->path, c->size.text);
     append(list, sizeof list, "%s", contest->has_more ? " and more" : "");
-    if (first->fit > FLAWED)
+    if (first->scores[FIT] > FLAWED)
         return REFUSE(task, "there are several candidates for the %s: %s; name one, as in %s:%s",
                       wish->noun, list, task->file, first->path);
     if (wish->n == 0)

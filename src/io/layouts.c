@@ -5,26 +5,28 @@
 
 struct layout {
     const char *name;
-    enum storage storage;
     const char *const *parts[PARTS]; /* what each array may be called, in any case */
     const char *const *rows;         /* where the size is, if there is no `shape` */
     const char *const *columns;
+    enum storage storage;
     bool has_spare_room;
 };
 
-#define VALUE_NAMES NAMES("data", "values", "vals", "val", "value", "nzval", "v", "aa", "a", "s")
+#define VALUE_NAMES "data", "values", "vals", "val", "value", "nzval"
 #define ROW_NAMES \
     "row", "rows", "row_idx", "row_ind", "row_index", "row_indices", "rowidx", "rowind", "rowval"
 #define COLUMN_NAMES                                                                      \
     "col", "cols", "columns", "col_idx", "col_ind", "col_index", "col_indices", "colidx", \
         "colind", "colval"
 
+enum { MATLAB }; /* the one row that an attribute can call for */
+
 static const struct layout layouts[] = {
-    {.name = "MATLAB sparse",
-     .storage = CSC,
-     .parts = {[POINTERS] = NAMES("jc"), [ROWS] = NAMES("ir"), [VALUES] = NAMES("data")},
-     .rows = NAMES("MATLAB_sparse"),
-     .has_spare_room = true},
+    [MATLAB] = {.name = "MATLAB sparse",
+                .storage = CSC,
+                .parts = {[POINTERS] = NAMES("jc"), [ROWS] = NAMES("ir"), [VALUES] = NAMES("data")},
+                .rows = NAMES("MATLAB_sparse"),
+                .has_spare_room = true},
     {.name = "Octave sparse",
      .storage = CSC,
      .parts = {[POINTERS] = NAMES("cidx"), [ROWS] = NAMES("ridx"), [VALUES] = NAMES("data")},
@@ -36,21 +38,21 @@ static const struct layout layouts[] = {
      .parts = {[POINTERS] =
                    NAMES("indptr", "row_ptr", "rowptr", "row_offsets", "crow_indices", "ia"),
                [COLUMNS] = NAMES("indices", COLUMN_NAMES, "ja"),
-               [VALUES] = VALUE_NAMES},
+               [VALUES] = NAMES(VALUE_NAMES, "aa", "a", "v")},
      .rows = NAMES("nrows"),
      .columns = NAMES("ncols")},
     {.name = "CSC",
      .storage = CSC,
      .parts = {[POINTERS] = NAMES("colptr", "col_ptr", "col_offsets", "ccol_indices"),
                [ROWS] = NAMES(ROW_NAMES),
-               [VALUES] = VALUE_NAMES},
+               [VALUES] = NAMES(VALUE_NAMES, "aa", "a", "v")},
      .rows = NAMES("nrows", "m"),
      .columns = NAMES("ncols")},
     {.name = "COO",
      .storage = COO,
      .parts = {[ROWS] = NAMES(ROW_NAMES, "irn", "ii", "i"),
                [COLUMNS] = NAMES(COLUMN_NAMES, "jcn", "jj", "j"),
-               [VALUES] = VALUE_NAMES},
+               [VALUES] = NAMES(VALUE_NAMES, "v", "vv", "a", "s")},
      .rows = NAMES("nrows"),
      .columns = NAMES("ncols")},
     {.name = "diagonals",
@@ -85,8 +87,9 @@ static herr_t match_member(hid_t group, const char *name, const H5L_info_t *link
     return 0;
 }
 
-/* 2 if all the layout's arrays are there, 1 if it is plain which one is missing, and else 0. */
-static int closeness(const struct layout *layout, const struct match *match)
+enum closeness { DISTANT, ONE_MISSING, COMPLETE };
+
+static enum closeness closeness(const struct layout *layout, const struct match *match)
 {
     int found = 0, missing = 0;
     for (int part = 0; part < PARTS; part++) {
@@ -94,8 +97,9 @@ static int closeness(const struct layout *layout, const struct match *match)
         missing += layout->parts[part] && !*match->members[part].text;
     }
     if (missing == 0)
-        return 2;
-    return missing == 1 && (found > 1 || !*match->members[VALUES].text);
+        return COMPLETE;
+    const bool has_only_values = found == 1 && *match->members[VALUES].text;
+    return missing == 1 && !has_only_values ? ONE_MISSING : DISTANT;
 }
 
 static bool find_size(struct task *task, const struct layout *layout, struct node *node)
@@ -159,7 +163,7 @@ bool recognise_named_arrays(struct task *task, struct node *node)
         if (closeness(&layouts[row], &matches[row]) > closeness(&layouts[best], &matches[best]))
             best = row;
     if (has_attribute(node->id, "MATLAB_sparse"))
-        return open_layout(task, &layouts[0], &matches[0], node);
-    return closeness(&layouts[best], &matches[best]) == 0 ||
+        return open_layout(task, &layouts[MATLAB], &matches[MATLAB], node);
+    return closeness(&layouts[best], &matches[best]) == DISTANT ||
            open_layout(task, &layouts[best], &matches[best], node);
 }

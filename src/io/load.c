@@ -9,13 +9,14 @@ enum { LZF = 32000 };
 
 static const struct {
     H5Z_filter_t id;
-    const char *name, *package;
+    const char *name, *packages;
 } plugins[] = {
-    {LZF, "lzf", "hdf5-plugin-lzf"},
+    {LZF, "lzf", "hdf5-plugin-lzf liblzf1"},
     {307, "bzip2", "hdf5-filter-plugin"},
     {32001, "blosc", "hdf5-filter-plugin-blosc-serial"},
     {32004, "lz4", "hdf5-filter-plugin"},
-    {32008, "bitshuffle", "bitshuffle"},
+    {32008, "bitshuffle", "hdf5-filter-plugin"},
+    {32013, "zfp", "hdf5-filter-plugin-zfp-serial"},
 };
 
 static bool has_filter(H5Z_filter_t filter)
@@ -37,9 +38,8 @@ static bool check_filters(struct task *task, const struct dataset *dataset, hid_
         for (int p = 0; p < COUNT_OF(plugins); p++)
             if (plugins[p].id == filter)
                 return REFUSE(task,
-                              "%s needs the HDF5 filter %s; install the package %s, or save "
-                              "it with gzip",
-                              dataset->name, plugins[p].name, plugins[p].package);
+                              "%s needs the HDF5 filter %s; apt install %s, or save it with gzip",
+                              dataset->name, plugins[p].name, plugins[p].packages);
         return REFUSE(task,
                       "%s needs the HDF5 filter %d (%s); set HDF5_PLUGIN_PATH to its "
                       "plugin's folder, or save it with gzip",

@@ -93,7 +93,8 @@ bool check_lengths(struct task *task, struct node *node)
 static bool only_looks_like_numbers(struct task *task, hid_t id, const char *octave_type)
 {
     return strstr(octave_type, "string") || strstr(octave_type, "bool") ||
-           has_attribute(id, "MATLAB_empty") || has_attribute(id, "MATLAB_object_decode") ||
+           has_attribute(id, "OCTAVE_EMPTY_MATRIX") || has_attribute(id, "MATLAB_empty") ||
+           has_attribute(id, "MATLAB_object_decode") ||
            is_among(find_word(task, id, NAMES("MATLAB_class")).text, NAMES("char", "logical")) ||
            is_among(find_word(task, id, NAMES("CLASS")).text, NAMES("DIMENSION_SCALE"));
 }

@@ -72,18 +72,24 @@ static bool complete_compressed(struct task *task, struct object *object)
 }
 
 /* A definite matrix has its first and last diagonal entries, which show its base and size. */
-static void complete_coordinates(struct object *object)
+static bool complete_coordinates(struct task *task, struct object *object)
 {
-    int64_t least = INT64_MAX, most = 0;
-    for (int part = ROWS; part <= COLUMNS; part++)
-        for (int64_t k = 0; k < object->entries; k++) {
-            const int64_t index = index_at(&object->arrays[part], k);
-            least = index < least ? index : least;
-            most = index > most ? index : most;
-        }
-    object->base = least > 0;
+    bool has_zero = false, reaches_size = false;
+    int64_t most = 0;
+    for (int64_t k = 0; k < object->entries; k++) {
+        const int64_t row = index_at(&object->arrays[ROWS], k);
+        const int64_t column = index_at(&object->arrays[COLUMNS], k);
+        has_zero |= row <= 0 || column <= 0;
+        reaches_size |= row >= object->rows || column >= object->columns;
+        most = row > most ? row : most;
+        most = column > most ? column : most;
+    }
+    object->base = !has_zero;
     if (object->rows == UNKNOWN || object->columns == UNKNOWN)
-        object->rows = object->columns = most + (most < INT64_MAX && object->base == 0);
+        object->rows = object->columns = most + (has_zero && most < INT64_MAX);
+    return has_zero || reaches_size || object->entries == 0 ||
+           REFUSE(task, "it is ambiguous whether the indices count from 0 or 1; store the first "
+                        "entry, even if it is zero");
 }
 
 static bool repeat_value(struct task *task, struct object *object)
@@ -104,7 +110,7 @@ bool complete_object(struct task *task, struct object *object)
     if (object->storage == CSR || object->storage == CSC)
         return complete_compressed(task, object);
     if (object->storage == COO && object->base == UNKNOWN)
-        complete_coordinates(object);
+        return complete_coordinates(task, object);
     return true;
 }
 

@@ -122,6 +122,8 @@ static bool check_not_an_input(struct task *task, const struct stat *output,
 static bool is_result_file(struct task *task)
 {
     const hid_t file = open_hdf5(task->file);
+    if (file < 0 && is_locked(task))
+        return FAIL(task, CGSOLVE_FOREIGN_FILE, "it exists, and another program is writing it");
     const bool is_result =
         file > 0 && strcmp(find_word(task, file, NAMES("format")).text, RESULT_FORMAT) == 0;
     release(file);

@@ -60,12 +60,17 @@ void record_failure(struct task *task, cgsolve_status status, const char *format
     va_end(arguments);
 }
 
+bool is_locked(const struct task *task)
+{
+    return strstr(task->hdf5_cause, "unable to lock") != NULL;
+}
+
 bool refuse_unreadable(struct task *task)
 {
     const char *cause = task->hdf5_cause;
     if (strstr(cause, "truncated"))
         return REFUSE(task, "the file is truncated; copy or save it again");
-    if (strstr(cause, "unable to lock"))
+    if (is_locked(task))
         return REFUSE(task, "the file is locked; close it in the program that is writing it");
     if (strstr(cause, "already open for write"))
         return REFUSE(task, "the program that wrote it has not closed it; close it there, or run "

@@ -33,6 +33,9 @@ __attribute__((format(printf, 3, 4))) void record_failure(struct task *task, cgs
 #define FAIL(task, status, ...) (record_failure(task, status, __VA_ARGS__), false)
 #define REFUSE(task, ...) FAIL(task, CGSOLVE_INVALID_FILE, __VA_ARGS__)
 
+/* Whether HDF5 last complained that another program holds the file. */
+bool is_locked(const struct task *task);
+
 /* Refuses the file for what HDF5 last complained of. Returns false. */
 bool refuse_unreadable(struct task *task);
 
