@@ -40,9 +40,7 @@ if(CGSOLVE_PROGRAMS)
   add_subdirectory(bench)
 endif()
 
-if(TARGET cgsolve_cli OR NOT CGSOLVE_PROGRAMS)
-  include(cmake/install.cmake)
-endif()
+include(cmake/install.cmake)
 
 if(CGSOLVE_PROGRAMS AND CGSOLVE_TESTS)
   enable_testing()

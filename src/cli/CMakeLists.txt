@@ -1,7 +1,3 @@
-if(NOT TARGET cgsolve_static OR NOT TARGET cgsolve_io_static)
-  return()
-endif()
-
 find_package(Threads REQUIRED)
 
 add_executable(cgsolve_cli help.c inputs.c json.c main.c messages.c monitor.c options.c outputs.c
