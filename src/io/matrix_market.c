@@ -14,10 +14,12 @@ struct banner {
 static bool find_banner(struct lines *lines)
 {
     const char *foreign = describe_foreign(lines->next, (size_t)(lines->end - lines->next));
-    lines->next += strspn(lines->next, "\xef\xbb\xbf \t"); /* a byte order mark, or blanks */
-    const size_t marks = strspn(lines->next, "%\r\n");
+    lines->next += strspn(lines->next, "\xef\xbb\xbf"); /* a byte order mark */
+    const size_t marks = strspn(lines->next, "% \t\r\n");
     if (strncasecmp(lines->next + marks, "MatrixMarket", strlen("MatrixMarket")) != 0)
         return REFUSE(lines->task, "%s", foreign);
+    if (strchr(lines->next, '\r') && !strchr(lines->next, '\n'))
+        return REFUSE(lines->task, "its lines end with CR alone; save it with LF or CRLF");
     while (next_line(lines))
         if (*next_word(lines))
             return true;
@@ -43,11 +45,9 @@ static bool read_banner(struct lines *lines, struct banner *banner)
         !is_among(field, NAMES("real", "double", "integer", "unsigned-integer")) ||
         !is_among(symmetry, NAMES("general", "symmetric", "hermitian")))
         return REFUSE_LINE(lines,
-                           "the banner says \"%.20s %.20s %.20s %.20s\", not words such as "
-                           "\"matrix coordinate real general\"",
-                           kind, format, field, symmetry);
-    return at_line_end(lines) ||
-           REFUSE_LINE(lines, "%s", "more text follows the banner; end each line with LF or CRLF");
+                           "the banner must have four words such as \"%s\", parted by plain blanks",
+                           "matrix coordinate real general");
+    return true;
 }
 
 static bool read_integer(struct lines *lines, const char *noun, int64_t least, int64_t most,
