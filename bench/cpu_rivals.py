@@ -125,6 +125,8 @@ def hold(contest: Contest, build: Path, size: int, repeats: int) -> dict[str, An
     command = [str(build / "cgsolve-bench"), contest.problem, str(size), "--json", *contest.options]
     command += ["--device", "cpu", "--only", contest.part, "--repeats", str(repeats)]
     ours = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    if contest.part == "iteration" and ours["iteration_us"] is None:
+        sys.exit("an iteration was too short to time; take a larger --size")
     our_ms = ours["iteration_us"] / 1e3 if contest.part == "iteration" else ours["solution_ms"]
     rival, rival_ms = contest.rival(generate(build, contest.problem, size), repeats)
     return {

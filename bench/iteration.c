@@ -80,7 +80,7 @@ struct iteration measure_iteration(const struct bench *bench, const struct syste
         const double long_run = time_iterations(bench, system, solver, precision, longer);
         iteration.short_run = time_iterations(bench, system, solver, precision, iteration.count);
         iteration.progress = system_progress(system, system->x);
-        iteration.time = (long_run - iteration.short_run) / (double)(longer - iteration.count);
+        iteration.time = time_per_step(iteration.short_run, long_run, longer - iteration.count);
     }
     cgsolve_solver_destroy(solver);
     return iteration;

@@ -57,7 +57,7 @@ static double time_cg(const struct bench *bench, const struct system *system, st
     const double short_run = time_batches(bench, system, cg, graph, batch, batch);
     const double long_run = time_batches(bench, system, cg, graph, batch, ours->count);
     const double progress = system_progress(system, cg->x);
-    return vouch((long_run - short_run) / (double)(ours->count - batch),
+    return vouch(time_per_step(short_run, long_run, ours->count - batch),
                  close_to(progress, ours->progress, 1e-2),
                  "%s: b.x is %g after the vendor's %s CG, and %g after ours", system->problem->name,
                  progress, graph ? "fastest" : "textbook", ours->progress);
@@ -66,13 +66,13 @@ static double time_cg(const struct bench *bench, const struct system *system, st
 struct rival_iteration rival_iteration(const struct bench *bench, const struct system *system,
                                        const struct iteration *ours)
 {
-    struct rival_iteration result = {.best = INFINITY};
+    struct rival_iteration result = {.best = NAN};
     cgsolve_matrix csr = problem_csr(system->problem);
     for (enum vendor_format format = 0; format < VENDOR_FORMATS; format++) {
         struct vendor_cg cg = vendor_cg_create(bench->vendor, &csr, format, CGSOLVE_DOUBLE);
         cudaGraphExec_t graph = vendor_cg_capture(&cg, system->b, batch_of(ours));
         const double time = time_cg(bench, system, &cg, graph, ours);
-        if (time < result.best) {
+        if (isnan(result.best) || time < result.best) {
             result.best = time;
             result.format = format_names[format];
         }

@@ -1,5 +1,6 @@
 #include "timer.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -72,4 +73,9 @@ double timer_median(struct timer *timer)
     double *warm = timer->microseconds + 1;
     qsort(warm, timer->repeats, sizeof *warm, ascending);
     return (warm[(timer->repeats - 1) / 2] + warm[timer->repeats / 2]) / 2;
+}
+
+double time_per_step(double short_run, double long_run, int64_t further_steps)
+{
+    return long_run > short_run ? (long_run - short_run) / (double)further_steps : NAN;
 }

@@ -12,6 +12,7 @@
 #define BENCH_TIMER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { MAX_REPEATS = 101 };
 
@@ -30,5 +31,8 @@ void timer_stop(struct timer *timer);
 
 /* In microseconds. */
 double timer_median(struct timer *timer);
+
+/* The time of each further step of a longer run, or NaN if noise made that run the faster. */
+double time_per_step(double short_run, double long_run, int64_t further_steps);
 
 #endif
