@@ -49,7 +49,7 @@ static void print_gpus(void)
         cgsolve_error error;
         if (cgsolve_device_open(name, NULL, &device, &error) != CGSOLVE_OK) {
             if (gpu == 0)
-                printf("GPUs: none (%s)\n", error.message);
+                puts(error.message);
             return;
         }
         cgsolve_device_info info = {.size = sizeof info};
