@@ -14,11 +14,11 @@ extern const char *test_device_name;
 void add_tests(TCase *tests);
 
 /* Fails with the library's message unless the call succeeds. The call passes &error. */
-#define MUST(call)                                                                                 \
-    do {                                                                                           \
-        cgsolve_error error = {""};                                                                \
-        const cgsolve_status must_status = (call);                                                 \
-        ck_assert_msg(must_status == CGSOLVE_OK, "status %d: %s", must_status, error.message);     \
+#define MUST(call)                                                                             \
+    do {                                                                                       \
+        cgsolve_error error = {""};                                                            \
+        const cgsolve_status must_status = (call);                                             \
+        ck_assert_msg(must_status == CGSOLVE_OK, "status %d: %s", must_status, error.message); \
     } while (0)
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
