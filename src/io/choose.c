@@ -124,7 +124,7 @@ static bool declare_winner(struct task *task, const struct contest *contest)
     const struct wish *wish = contest->wish;
     const struct candidate *first = &contest->leaders[0];
     if (contest->count == 0)
-        return REFUSE(task, "there is no %s, nor any other dataset", wish->noun);
+        return REFUSE(task, "there is no %s in it", wish->noun);
     if (contest->count == 1 || first->scores[FIT] == FLAWED || all_unreadable(contest)) {
         memcpy(task->path, first->path, sizeof task->path);
         return true;

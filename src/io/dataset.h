@@ -31,6 +31,10 @@ bool is_octave_variable(hid_t id);
 /* Describes an open dataset or attribute, whose identifier the result then holds. */
 struct dataset inspect(hid_t id, const char *name);
 
+/* Refuses a dataset that holds no real numbers, or whose filter or data is not at hand. Up to
+ * `trusted_length` values need not be stored. */
+bool check_readable(struct task *task, const struct dataset *dataset, int64_t trusted_length);
+
 /* Users store a small fact as an attribute, or as a dataset in the group: these take either, under
  * the first of the names that has one. They give false, NULL or "" if there is none. */
 bool find_numbers(hid_t owner, const char *const *names, int count, double *numbers);

@@ -127,6 +127,23 @@ static bool is_really_csc(struct task *task, const struct node *node)
            (lines != node->object.rows && lines == node->object.columns);
 }
 
+/* Fortran calls the arrays of both CSR and COO ia, ja and a. */
+static bool is_really_coo(const struct node *node)
+{
+    const struct dataset *ia = &node->parts[POINTERS];
+    return is_among(ia->name, NAMES("ia")) && ia->length == node->parts[VALUES].length &&
+           ia->length != node->object.rows + 1;
+}
+
+/* Makes what looked like CSR another storage, in which that array holds the rows. */
+static void reinterpret(struct node *node, enum storage storage, const char *layout, enum part rows)
+{
+    node->object.storage = storage;
+    node->object.layout = layout;
+    node->parts[ROWS] = node->parts[rows];
+    node->parts[rows] = (struct dataset){0};
+}
+
 static bool open_layout(struct task *task, const struct layout *layout, const struct match *match,
                         struct node *node)
 {
@@ -144,12 +161,10 @@ static bool open_layout(struct task *task, const struct layout *layout, const st
     }
     if (!find_size(task, layout, node))
         return false;
-    if (object->storage == CSR && is_really_csc(task, node)) {
-        object->storage = CSC;
-        object->layout = "CSC";
-        node->parts[ROWS] = node->parts[COLUMNS];
-        node->parts[COLUMNS] = (struct dataset){0};
-    }
+    if (object->storage == CSR && is_really_coo(node))
+        reinterpret(node, COO, "COO", POINTERS);
+    else if (object->storage == CSR && is_really_csc(task, node))
+        reinterpret(node, CSC, "CSC", COLUMNS);
     return check_lengths(task, node);
 }
 

@@ -20,7 +20,7 @@ void close_node(struct node *node);
 /* Whether the member of that name is one of the arrays of the node's object. */
 bool is_part(const struct node *node, const char *name);
 
-/* Reads the arrays. Up to `trusted_length` values need not be stored in the file. */
+/* Reads the arrays. For `trusted_length`, see check_readable. */
 bool load_node(struct task *task, struct node *node, int64_t trusted_length);
 
 /* The layouts, for open_node. Each leaves a node that is not of its kind as it was. */

@@ -1,5 +1,12 @@
 #include "io_tests.h"
 
+/* For the leak sanitizer: HDF5 1.10 leaks when it fails to open a dataset or to close a file. */
+CGSOLVE_API const char *known_leaks(void) __asm__("__lsan_default_suppressions");
+const char *known_leaks(void)
+{
+    return "leak:libhdf5";
+}
+
 static void expect_hdf5_closed(void)
 {
     ck_assert_int_eq(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_DATASET | H5F_OBJ_GROUP | H5F_OBJ_ATTR),

@@ -1,6 +1,7 @@
 /* What only shows in large arrays and large files. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io_tests.h"
@@ -93,6 +94,23 @@ START_TEST(names_a_missing_filter)
 }
 END_TEST
 
+START_TEST(misses_the_source_of_a_virtual_dataset)
+{
+    ck_assert(mkdir("run", 0700) == 0);
+    const hid_t file = H5Fcreate("run/b.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t space = H5Screate_simple(1, (hsize_t[]){3}, NULL);
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_virtual(creation, space, "rank0.h5", "b", space);
+    H5Dclose(H5Dcreate2(file, "b", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    H5Pclose(creation);
+    H5Sclose(space);
+    H5Fclose(file);
+    expect_no_rhs("run/b.h5", 3, "rank0.h5, which is missing");
+    sketch("run/rank0.h5", "b = 1 2 3");
+    expect_counting_rhs("run/b.h5", 1);
+}
+END_TEST
+
 START_TEST(refuses_what_no_memory_could_hold)
 {
     sketch("a.h5", "values = 1; @binsparse = '{\"format\": \"DMAT\", \"shape\": [1e8, 1e8],"
@@ -108,5 +126,6 @@ void add_large_tests(TCase *tests)
     tcase_add_test(tests, maps_what_it_can);
     tcase_add_test(tests, does_not_map_past_the_end);
     tcase_add_test(tests, names_a_missing_filter);
+    tcase_add_test(tests, misses_the_source_of_a_virtual_dataset);
     tcase_add_test(tests, refuses_what_no_memory_could_hold);
 }

@@ -7,6 +7,7 @@
 
 static const char *const spellings[] = {
     "IA:i32 = 1 3 6 8; JA:i32 = 1 2 1 2 3 2 3; A = 4 -1 -1 5 -2 -2 6; v = 1 2 3",
+    "ia = 1 1 2 2 2 3 3; ja = 1 2 1 2 3 2 3; a = 4 -1 -1 5 -2 -2 6",
     "crow_indices:i64 = 0 2 5 7; col_indices:u16 = 0 1 0 1 2 1 2; values:f32 = 4 -1 -1 5 -2 -2 6",
     "irn:i32 = 1 1 2 2 2 3 3; jcn:u64 = 1 2 1 2 3 2 3; a = 4 -1 -1 5 -2 -2 6",
     "jc:u64 = 0 2 5 7; ir:u64 = 0 1 0 1 2 1 2 9; data = 4 -1 -1 5 -2 -2 6 9; @MATLAB_sparse = 3",
