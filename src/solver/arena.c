@@ -16,7 +16,7 @@ static void *take_piece(struct arena *arena, int64_t count, size_t size, bool ho
     /* An allocation may succeed beyond the machine's memory, and kill the process when used. */
     const double wanted = larger((double)count * (double)size, 1);
     const double room = host ? 0x1p62 : (double)(queue->device->memory_bytes - queue->device_bytes);
-    struct piece *piece = wanted <= room ? malloc(sizeof *piece) : NULL;
+    struct piece *piece = wanted <= room ? calloc(1, sizeof *piece) : NULL;
     void *memory = !piece ? NULL
                    : host ? calloc((size_t)wanted, 1)
                           : queue->device->backend->allocate(queue, (size_t)wanted);

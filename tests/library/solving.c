@@ -1,0 +1,87 @@
+#include "solving.h"
+
+#include <stdio.h>
+
+enum { LONGEST_HISTORY = 20000 };
+
+static int record(void *context, const cgsolve_progress *progress)
+{
+    double *history = context;
+    for (int64_t k = 0; k < progress->count && progress->first + k < LONGEST_HISTORY; k++)
+        history[progress->first + k] = progress->residual_norms[k];
+    return 0;
+}
+
+cgsolve_solver *solver_for(const struct model *model, struct request request)
+{
+    const cgsolve_matrix matrix = request.matrix ? *request.matrix : as_csr(model);
+    const cgsolve_setup_options setup = {sizeof setup, request.preconditioner, request.precision};
+    cgsolve_solver *solver = NULL;
+    MUST(cgsolve_solver_create(request.device ? request.device : test_device, &matrix, &setup,
+                               &solver, &error));
+    return solver;
+}
+
+static void assert_honest(const struct model *model, const struct outcome *outcome, double rtol)
+{
+    const cgsolve_result *result = &outcome->result;
+    double noise = 0;
+    const double residual = true_residual(model, outcome->x, &noise);
+    ck_assert_msg(fabs(result->relative_residual - residual) <= 1e-9 * residual + noise,
+                  "reported %g, but it is %g", result->relative_residual, residual);
+    ck_assert_int_eq(result->reason == CGSOLVE_CONVERGED, result->relative_residual <= rtol);
+    ck_assert_int_eq(result->reason == CGSOLVE_CONVERGED, result->explanation[0] == '\0');
+    if (result->iterations < LONGEST_HISTORY)
+        ck_assert_double_eq(outcome->history[result->iterations], result->residual_norm);
+}
+
+struct outcome solve_with(cgsolve_solver *solver, const struct model *model, struct request request)
+{
+    struct outcome outcome = {.result.size = sizeof outcome.result,
+                              .estimates.size = sizeof outcome.estimates,
+                              .x = scratch(model->n, sizeof(double)),
+                              .history = scratch(LONGEST_HISTORY, sizeof(double))};
+    cgsolve_solve_options options;
+    cgsolve_solve_options_init(&options, sizeof options);
+    options.rtol = request.rtol > 0 ? request.rtol : options.rtol;
+    options.max_iterations = request.max_iterations > 0 ? request.max_iterations : -1;
+    options.use_guess = request.guess != NULL;
+    options.monitor = record;
+    options.context = outcome.history;
+    for (int i = 0; i < model->n; i++)
+        outcome.x[i] = request.guess ? request.guess[i] : NAN;
+    MUST(cgsolve_solve(solver, model->b, outcome.x, &options, &outcome.result, &error));
+    assert_honest(model, &outcome, options.rtol);
+
+    cgsolve_solver_info info = {.size = sizeof info};
+    cgsolve_solver_describe(solver, &info);
+    cgsolve_solver_estimate(solver, &outcome.estimates);
+    snprintf(outcome.storage, sizeof outcome.storage, "%s", info.storage);
+    snprintf(outcome.detail, sizeof outcome.detail, "%s", info.preconditioner_detail);
+    return outcome;
+}
+
+struct outcome solve(const struct model *model, struct request request)
+{
+    cgsolve_solver *solver = solver_for(model, request);
+    const struct outcome outcome = solve_with(solver, model, request);
+    cgsolve_solver_destroy(solver);
+    return outcome;
+}
+
+void assert_converges(const struct outcome *outcome, int64_t most_iterations)
+{
+    ck_assert_msg(outcome->result.reason == CGSOLVE_CONVERGED, "at %g: %s",
+                  outcome->result.relative_residual, outcome->result.explanation);
+    ck_assert_int_le(outcome->result.iterations, most_iterations);
+}
+
+void assert_same_bits(const struct model *model, const struct outcome *a, const struct outcome *b)
+{
+    ck_assert_int_eq(a->result.iterations, b->result.iterations);
+    ck_assert_msg(memcmp((const char *)a->history, (const char *)b->history,
+                         LONGEST_HISTORY * sizeof(double)) == 0,
+                  "the histories differ");
+    ck_assert_msg(memcmp((const char *)a->x, (const char *)b->x, model->n * sizeof(double)) == 0,
+                  "x differs");
+}

@@ -1,0 +1,33 @@
+/* Solving a model, with the checks that hold for every solve. */
+#ifndef TESTS_LIBRARY_SOLVING_H
+#define TESTS_LIBRARY_SOLVING_H
+
+#include "systems.h"
+
+/* Zeros are the library's defaults, on the test device. */
+struct request {
+    cgsolve_preconditioner preconditioner;
+    cgsolve_precision precision;
+    double rtol;
+    int64_t max_iterations;
+    const double *guess;
+    cgsolve_device *device;
+    const cgsolve_matrix *matrix; /* the model as CSR if NULL */
+};
+
+struct outcome {
+    cgsolve_result result;
+    cgsolve_estimates estimates;
+    double *x, *history;
+    char storage[32], detail[128];
+};
+
+cgsolve_solver *solver_for(const struct model *model, struct request request);
+/* Fails the test unless x is finite, and the residual and verdict reported are true of it. */
+struct outcome solve_with(cgsolve_solver *solver, const struct model *model, struct request request);
+struct outcome solve(const struct model *model, struct request request);
+
+void assert_converges(const struct outcome *outcome, int64_t most_iterations);
+void assert_same_bits(const struct model *model, const struct outcome *a, const struct outcome *b);
+
+#endif

@@ -1,0 +1,82 @@
+#include "solving.h"
+
+START_TEST(every_width_is_factored_exactly)
+{
+    seed_random(_i);
+    const struct model model = band_model(1 + below(12 * _i + 12), _i, _i % 2 ? 1 : 0.1, 1e-3);
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_CHOLESKY});
+    assert_converges(&outcome, 1);
+}
+END_TEST
+
+START_TEST(auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid)
+{
+    static const int widths[] = {0, 1, 32, 64, 65};
+    const struct model model = band_model(701, widths[_i], 1, 1e-3);
+    const struct outcome outcome = solve(&model, (struct request){0});
+    ck_assert_int_eq(outcome.result.preconditioner,
+                     widths[_i] <= 64 ? CGSOLVE_CHOLESKY : CGSOLVE_JACOBI);
+}
+END_TEST
+
+/* I + lambda D'D, with D the second differences. */
+START_TEST(fourth_order_smoothing_takes_three_iterations_at_most)
+{
+    const int n = 1000000;
+    const double lambda = 1e6;
+    struct model model = empty_model(n, 2 * (int64_t)n);
+    shift(&model, 1);
+    for (int i = 0; i + 2 < n; i++) {
+        model.diagonal[i] += lambda;
+        model.diagonal[i + 1] += 4 * lambda;
+        model.diagonal[i + 2] += lambda;
+        model.pairs[model.count++] = (struct pair){i, i + 2, lambda};
+    }
+    for (int i = 0; i + 1 < n; i++)
+        model.pairs[model.count++] = (struct pair){i, i + 1, (i == 0 || i == n - 2 ? -2 : -4) * lambda};
+
+    const cgsolve_matrix matrix = describe(&model, (cgsolve_matrix){.format = CGSOLVE_BAND});
+    const struct outcome outcome = solve(&model, (struct request){.matrix = &matrix});
+    assert_converges(&outcome, 3);
+    ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_CHOLESKY);
+}
+END_TEST
+
+START_TEST(a_vanishing_pivot_does_not_stop_a_consistent_system)
+{
+    static const int sizes[] = {2, 1000, 65536, 99999};
+    struct model model = band_model(sizes[_i / 2], _i % 2 ? 5 : 1, 1, 0);
+    remove_mean(&model);
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_CHOLESKY});
+    assert_converges(&outcome, 4);
+}
+END_TEST
+
+static void assert_unsuited(const struct model *model, const char *reason)
+{
+    const cgsolve_matrix matrix = as_csr(model);
+    const cgsolve_setup_options options = {sizeof options, CGSOLVE_CHOLESKY};
+    cgsolve_solver *solver = NULL;
+    cgsolve_error error;
+    ck_assert_int_eq(cgsolve_solver_create(test_device, &matrix, &options, &solver, &error),
+                     CGSOLVE_UNSUITED_PRECONDITIONER);
+    ck_assert_msg(strstr(error.message, reason), "%s", error.message);
+}
+
+START_TEST(what_does_not_suit_is_named)
+{
+    const struct model wide = band_model(200, 65, 1, 1), indefinite = band_model(200, 3, 1, -0.5);
+    assert_unsuited(&wide, "the limit is 64");
+    assert_unsuited(&indefinite, "not definite");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_scratch_fixture(tests);
+    tcase_add_loop_test(tests, every_width_is_factored_exactly, 0, 65);
+    tcase_add_loop_test(tests, auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid, 0, 5);
+    tcase_add_test(tests, fourth_order_smoothing_takes_three_iterations_at_most);
+    tcase_add_loop_test(tests, a_vanishing_pivot_does_not_stop_a_consistent_system, 0, 8);
+    tcase_add_test(tests, what_does_not_suit_is_named);
+}

@@ -1,0 +1,136 @@
+/* Every allocation fails in turn, on the host and on the device, with no leak and no crash. */
+#include <stdlib.h>
+
+#include "kernels/backend.h"
+#include "solving.h"
+
+static struct {
+    bool armed;
+    int made, doomed, held;
+    const struct backend *real;
+} ledger;
+
+static bool doomed(void)
+{
+    return ledger.armed && ledger.made++ == ledger.doomed;
+}
+
+static void *counted(void *memory)
+{
+    ledger.held += ledger.armed && memory;
+    return memory;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+void *__real_calloc(size_t count, size_t size);
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return doomed() ? NULL : __real_calloc(count, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void *allocate(struct queue *queue, size_t bytes)
+{
+    return doomed() ? NULL : counted(ledger.real->allocate(queue, bytes));
+}
+
+static void release(struct queue *queue, void *memory)
+{
+    ledger.held -= ledger.armed;
+    ledger.real->release(queue, memory);
+}
+
+static cgsolve_status live_one_life(const cgsolve_matrix *matrix, cgsolve_precision precision,
+                                    const struct model *model, double *x, cgsolve_error *error)
+{
+    const cgsolve_setup_options options = {sizeof options, .precision = precision};
+    cgsolve_solver *solver = NULL;
+    cgsolve_status status = cgsolve_solver_create(test_device, matrix, &options, &solver, error);
+    if (status != CGSOLVE_OK)
+        return status;
+    status = cgsolve_solver_update(solver, matrix, 1, error);
+
+    const int made = ledger.made;
+    cgsolve_result result = {sizeof result};
+    const cgsolve_status solved = cgsolve_solve(solver, model->b, x, NULL, &result, NULL);
+    const bool sound = solved == CGSOLVE_OK && result.reason == CGSOLVE_CONVERGED;
+    cgsolve_solver_destroy(solver);
+    return sound && ledger.made == made ? status : CGSOLVE_DEVICE_FAILED;
+}
+
+/* Host memory that leaks is for the sanitizers to find. */
+START_TEST(each_allocation_may_fail_and_solving_makes_none)
+{
+    const struct model model = _i / 2 == 0   ? lattice_model((struct lattice){{7, 6, 5}, .constant = true})
+                               : _i / 2 == 1 ? band_model(100, 3, 1, 1)
+                                             : scattered_model(100, 3);
+    const cgsolve_matrix matrix =
+        describe(&model, (cgsolve_matrix){.format = _i % 2 ? CGSOLVE_COO : CGSOLVE_DIAGONALS});
+    double *x = scratch(model.n, sizeof *x);
+    struct backend failing = *(ledger.real = test_device->backend);
+    failing.allocate = allocate;
+    failing.release = release;
+
+    bool reached = true;
+    for (ledger.doomed = 0; reached; ledger.doomed++) {
+        cgsolve_error error = {""};
+        ledger.made = ledger.held = 0;
+        test_device->backend = &failing;
+        test_device->forced = USE_TABLE;
+        ledger.armed = true;
+        const cgsolve_status status = live_one_life(&matrix, _i % 2, &model, x, &error);
+        ledger.armed = false;
+        test_device->backend = ledger.real;
+
+        reached = ledger.made > ledger.doomed;
+        ck_assert_int_eq(ledger.held, 0);
+        ck_assert_msg(reached ? status == CGSOLVE_NO_MEMORY ||
+                                    status == CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER
+                              : status == CGSOLVE_OK,
+                      "allocation %d: status %d: %s", ledger.doomed, status, error.message);
+    }
+    test_device->forced = 0;
+    ck_assert_int_gt(ledger.doomed, 10);
+}
+END_TEST
+
+START_TEST(a_system_beyond_the_device_is_refused_at_once_with_its_size)
+{
+    const int64_t offset = 0;
+    const double value = 1; /* never read */
+    const cgsolve_matrix matrix = {sizeof matrix,    CGSOLVE_DIAGONALS, .n = 1000000,
+                                   .values = &value, .diagonals = 1,    .offsets = &offset};
+    const int64_t memory = test_device->memory_bytes;
+    test_device->memory_bytes = 1000000;
+    cgsolve_solver *solver = NULL;
+    cgsolve_error error;
+    const cgsolve_status status = cgsolve_solver_create(test_device, &matrix, NULL, &solver, &error);
+    test_device->memory_bytes = memory;
+    ck_assert_int_eq(status, CGSOLVE_NO_MEMORY);
+    ck_assert_msg(strstr(error.message, "72000000 bytes"), "%s", error.message);
+}
+END_TEST
+
+START_TEST(a_solver_holds_what_the_manual_says)
+{
+    static const struct {
+        cgsolve_preconditioner preconditioner;
+        int64_t bytes_a_row;
+    } bounds[] = {{CGSOLVE_JACOBI, 97}, {CGSOLVE_MULTIGRID, 145}};
+    const struct model model = lattice_model((struct lattice){{64, 64, 64}});
+    cgsolve_solver *solver = solver_for(&model, (struct request){bounds[_i].preconditioner});
+    cgsolve_solver_info info = {sizeof info};
+    cgsolve_solver_describe(solver, &info);
+    cgsolve_solver_destroy(solver);
+    ck_assert_int_le(info.device_bytes, bounds[_i].bytes_a_row * model.n);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_scratch_fixture(tests);
+    tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 6);
+    tcase_add_test(tests, a_system_beyond_the_device_is_refused_at_once_with_its_size);
+    tcase_add_loop_test(tests, a_solver_holds_what_the_manual_says, 0, 2);
+}
