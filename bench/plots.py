@@ -37,7 +37,7 @@ def draw_bars(axes: Axes, records: list[Record], key: str, label: str, title: st
     names, values = [problem_name(r) for r in records], [r[key] for r in records]
     axes.bar_label(axes.barh(names, values, color=OURS), fmt=label, padding=3)
     axes.set_title(title, loc="left", fontsize="medium")
-    axes.margins(x=0.2)
+    axes.margins(x=0.25)
     axes.invert_yaxis()
     axes.xaxis.set_visible(False)
     axes.spines["bottom"].set_visible(False)
