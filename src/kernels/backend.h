@@ -43,11 +43,11 @@ struct backend {
 
 /* The fast paths that the solver may choose from. None changes a bit, and tests force each. */
 enum variant {
-    USE_DIAGONALS = 1,    /* rather than sliced rows */
-    USE_TABLE = 2,        /* a row table, if the matrix has few distinct rows */
-    USE_FUSION = 4,       /* two passes an iteration rather than three */
-    USE_WINDOWS = 8,      /* a wide band is multiplied from shared memory */
-    USE_RESIDENCE = 16,   /* a small system iterates in one kernel */
+    USE_DIAGONALS = 1,  /* rather than sliced rows */
+    USE_TABLE = 2,      /* a row table, if the matrix has few distinct rows */
+    USE_FUSION = 4,     /* two passes an iteration rather than three */
+    USE_WINDOWS = 8,    /* a wide band is multiplied from shared memory */
+    USE_RESIDENCE = 16, /* a small system iterates in one kernel */
     USE_GRAPHS = 32
 };
 
@@ -58,8 +58,8 @@ struct cgsolve_device {
     void *stream;
     struct gpu *cuda;
     int64_t memory_bytes;
-    int64_t cache_bytes;  /* a row table pays for a matrix larger than this */
-    int64_t batch_bytes;  /* about what the device moves between two looks by the host */
+    int64_t cache_bytes;        /* a row table pays for a matrix larger than this */
+    int64_t batch_bytes;        /* about what the device moves between two looks by the host */
     unsigned forced, forbidden; /* variants */
     char name[24], hardware[256];
     cgsolve_error why;

@@ -48,12 +48,12 @@ struct outputs {
     int stores, narrow, sums, maxima;
 };
 
-#define PLAIN_OUTPUTS(id, function, member, ...)                                                   \
-    case id: {                                                                                     \
-        const struct outputs outputs = {__VA_ARGS__};                                              \
-        return outputs;                                                                            \
+#define PLAIN_OUTPUTS(id, function, member, ...)      \
+    case id: {                                        \
+        const struct outputs outputs = {__VA_ARGS__}; \
+        return outputs;                               \
     }
-#define SHAPED_OUTPUTS(id, function, member, FORMS, ...)                                           \
+#define SHAPED_OUTPUTS(id, function, member, FORMS, ...) \
     PLAIN_OUTPUTS(id, function, member, __VA_ARGS__)
 
 CONSTANT struct outputs outputs_of(enum kernel kernel, int form)

@@ -10,14 +10,19 @@
 #ifdef __CUDACC__
 #define ROW [[maybe_unused]] static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
-#define EMPTY {}
+#define EMPTY \
+    {         \
+    }
 #define CONSTANT __host__ __device__ constexpr
 enum { ON_GPU = 1 };
 #else
 #include <tgmath.h> /* or fma on floats would round twice */
 #define ROW static inline __attribute__((always_inline, unused))
 #define UNROLL _Pragma("GCC unroll 27")
-#define EMPTY {0}
+#define EMPTY \
+    {         \
+        0     \
+    }
 #define CONSTANT ROW
 enum { ON_GPU = 0 };
 #endif

@@ -15,8 +15,10 @@ static void append_iteration(struct plan *plan, const struct method *method,
     const bool single = method->single;
     void *r = (void *)in.r, *q = (void *)in.q, *x = (void *)in.x;
 
-    struct step descend = {DESCEND, n, single, .backwards = true, .out = {r},
-                           .then = m->append ? TEST : TEST_AND_CHOOSE_BETA, .in.iteration = in};
+    struct step descend = {
+        DESCEND,           n,          single,
+        .backwards = true, .out = {r}, .then = m->append ? TEST : TEST_AND_CHOOSE_BETA,
+        .in.iteration = in};
     if (method->stores_q)
         descend.in.shape.form = NO_MATRIX;
     if (m->kind == CGSOLVE_JACOBI || m->narrow_r) {
@@ -31,8 +33,9 @@ static void append_iteration(struct plan *plan, const struct method *method,
     }
 
     if (method->fused) {
-        append(plan, (struct step){m->narrow_r ? ADVANCE_NARROW : ADVANCE, n, single,
-                                   .out = {next_p, x, q}, .then = CHOOSE_ALPHA, .in.iteration = in});
+        append(plan,
+               (struct step){m->narrow_r ? ADVANCE_NARROW : ADVANCE, n, single,
+                             .out = {next_p, x, q}, .then = CHOOSE_ALPHA, .in.iteration = in});
     } else {
         append(plan, (struct step){m->narrow_r ? TURN_NARROW : TURN, n, single, .out = {next_p, x},
                                    .in.iteration = in});
@@ -52,8 +55,8 @@ void plan_iteration(struct setup *setup, const struct workspace *work, struct me
     const struct preconditioner jacobi = {CGSOLVE_JACOBI, .workspace = work->z};
     const struct preconditioner *m = method->preconditioner == setup->m.kind ? &setup->m : &jacobi;
     struct cg_state *state = &work->board->state;
-    struct iteration in = {method->a, state, .r = work->r, .z = work->r, .q = work->q,
-                           .x = work->correction};
+    struct iteration in = {method->a,    state,        .r = work->r,
+                           .z = work->r, .q = work->q, .x = work->correction};
 
     struct plan plan = {&setup->plans};
     for (int k = 0; k < 2 && ok(setup->plans.queue); k++) {

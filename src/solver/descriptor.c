@@ -152,7 +152,8 @@ struct source source_of(struct arena *arena, const struct descriptor *d, placeme
                             .single = m->value_type == CGSOLVE_SINGLE,
                             .upper = m->triangle != CGSOLVE_LOWER,
                             .lower = m->triangle != CGSOLVE_UPPER,
-                            .values = place(arena, m->values, d->values, value_size(m->value_type))};
+                            .values =
+                                place(arena, m->values, d->values, value_size(m->value_type))};
     if (d->diagonals) {
         source.diagonals = place(arena, d->diagonals, d->count, sizeof *d->diagonals);
         source.count = d->count;

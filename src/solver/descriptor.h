@@ -7,7 +7,7 @@
 struct descriptor {
     cgsolve_matrix matrix; /* with its defaults filled in; CSC has become the transpose's CSR */
     bool transposed;
-    int64_t values; /* the extent of that array */
+    int64_t values;                    /* the extent of that array */
     struct source_diagonal *diagonals; /* on the host, those that count, in ascending order */
     int count;
 };

@@ -15,7 +15,7 @@ struct coefficients {
     /* The first round's. They are the Cholesky factor of Lanczos's tridiagonal matrix. */
     struct lanczos_step {
         double alpha, beta;
-    } *steps;
+    } * steps;
     int count;
     bool complete;
 

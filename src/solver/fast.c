@@ -19,10 +19,10 @@ static void try_table(struct stored *a)
     struct queue *queue = a->memory.queue;
     struct arena scratch = {queue};
     const int sample = a->n < SAMPLE_ROWS ? a->n : SAMPLE_ROWS;
-    struct row_kinds in = {a->exact, take_zeros(&scratch, TABLE_ROWS, sizeof *in.hashes),
-                           take(&scratch, sample, 1),
-                           take_zeros(&a->memory, (int64_t)TABLE_ROWS * TABLE_PITCH, sizeof(double)),
-                           take_zeros(&scratch, 1, sizeof *in.too_many)};
+    struct row_kinds in = {
+        a->exact, take_zeros(&scratch, TABLE_ROWS, sizeof *in.hashes), take(&scratch, sample, 1),
+        take_zeros(&a->memory, (int64_t)TABLE_ROWS * TABLE_PITCH, sizeof(double)),
+        take_zeros(&scratch, 1, sizeof *in.too_many)};
     in.a.shape.form = ANY; /* the CPU tells tiles near the end by the step's rows */
     if (rows_fit_table(queue, in, sample)) {
         in.a = a->exact;
@@ -42,8 +42,8 @@ static const float *narrowed(struct stored *a, const double *values, int64_t cou
     const int64_t most = (int64_t)1 << 30;
     for (int64_t at = 0; narrow && at < count; at += most)
         run_step(a->memory.queue,
-                 (struct step){CONVERT, (int)(count - at < most ? count - at : most), .single = true,
-                               .out = {narrow + at}, .in.vectors.x = values + at});
+                 (struct step){CONVERT, (int)(count - at < most ? count - at : most),
+                               .single = true, .out = {narrow + at}, .in.vectors.x = values + at});
     return narrow;
 }
 
@@ -62,7 +62,8 @@ void make_fast(struct stored *a, bool single)
 
     if (single) {
         const float *values = narrowed(a, a->exact.values, a->values);
-        const ptrdiff_t diagonal = (const double *)a->exact.diagonal - (const double *)a->exact.values;
+        const ptrdiff_t diagonal =
+            (const double *)a->exact.diagonal - (const double *)a->exact.values;
         a->fast.values = values;
         a->fast.diagonal = values ? values + diagonal : NULL;
         if (a->fast.table)

@@ -65,9 +65,10 @@ static void choose_scale(struct queue *queue, const double *diagonal, double lar
     const int positive = flagged_row(diagonal[DIAGONAL_FIRST_POSITIVE]);
     const int negative = flagged_row(diagonal[DIAGONAL_FIRST_NEGATIVE]);
     if (positive >= 0 && negative >= 0)
-        fail(queue, CGSOLVE_NOT_DEFINITE,
-             "the matrix is not definite: its diagonal is positive in row %d and negative in row %d",
-             positive, negative);
+        fail(
+            queue, CGSOLVE_NOT_DEFINITE,
+            "the matrix is not definite: its diagonal is positive in row %d and negative in row %d",
+            positive, negative);
     if (!a->has_diagonal)
         return;
     const int least = EXPONENT_CEILING - (int)diagonal[DIAGONAL_TINIEST];

@@ -1,7 +1,7 @@
 /* The words that the command line and the result file share with the library. */
 #include "cgsolve.h"
 
-#define NAME_IN(names, value)                                                                      \
+#define NAME_IN(names, value) \
     ((value) >= 0 && (size_t)(value) < sizeof(names) / sizeof *(names) ? (names)[value] : NULL)
 
 const char *cgsolve_version(void)
@@ -25,8 +25,8 @@ const char *cgsolve_reason_name(int reason)
 const char *cgsolve_preconditioner_name(int preconditioner)
 {
     static const char *const names[] = {
-        [CGSOLVE_AUTO] = "auto",           [CGSOLVE_NONE] = "none",
-        [CGSOLVE_JACOBI] = "jacobi",       [CGSOLVE_MULTIGRID] = "multigrid",
+        [CGSOLVE_AUTO] = "auto",         [CGSOLVE_NONE] = "none",
+        [CGSOLVE_JACOBI] = "jacobi",     [CGSOLVE_MULTIGRID] = "multigrid",
         [CGSOLVE_CHOLESKY] = "cholesky",
     };
     return NAME_IN(names, preconditioner);

@@ -27,7 +27,8 @@ void set_up_preconditioner(const struct stored *a, const cgsolve_setup_options *
 {
     struct queue *queue = a->memory.queue;
     const bool single = options->precision == CGSOLVE_SINGLE;
-    *m = (struct preconditioner){options->preconditioner, .memory = {queue}, .workspace = workspace};
+    *m =
+        (struct preconditioner){options->preconditioner, .memory = {queue}, .workspace = workspace};
     if (!ok(queue))
         return;
 

@@ -58,7 +58,8 @@ static void use_method(struct attempt *t, const struct method *method)
     t->problem.method = method;
     s->reduction = method->single ? 0x1p-17 : 0x1p-50;
     s->flatness = method->single ? 0x1p-30 : 0x1p-52;
-    s->curvature_cap = method->preconditioner == CGSOLVE_NONE ? 0x1p20 * a->least_diagonal : DBL_MAX;
+    s->curvature_cap =
+        method->preconditioner == CGSOLVE_NONE ? 0x1p20 * a->least_diagonal : DBL_MAX;
     /* Without a strong preconditioner, the residual may rightly stand still for n iterations. */
     if (method->preconditioner > CGSOLVE_JACOBI)
         s->patience = can_change(t) ? PATIENCE_BEFORE_JACOBI : PATIENCE;
@@ -196,17 +197,17 @@ static cgsolve_result result_of(const struct attempt *t, struct verdict verdict)
     /* One Jacobi step would move some x_i by far more than the residual suggests. */
     const bool inaccurate =
         verdict.reason == CGSOLVE_CONVERGED && s->roughness > larger(0x1p-10, 0x1p10 * relative);
-    return (cgsolve_result){
-        .reason = (int32_t)verdict.reason,
-        .warnings = t->warnings | t->problem.solver->setup.a.warnings |
-                    (swamped ? CGSOLVE_SWAMPED_RHS : 0) |
-                    (inaccurate ? CGSOLVE_INACCURATE_SOLUTION : 0),
-        .iterations = s->iterations,
-        .residual_norm = scaled(s->best_norm, s->b_out),
-        .relative_residual = relative,
-        .preconditioner = (int32_t)t->problem.method->preconditioner,
-        .precision = t->problem.method->single ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
-        .explanation = verdict.explanation};
+    return (cgsolve_result){.reason = (int32_t)verdict.reason,
+                            .warnings = t->warnings | t->problem.solver->setup.a.warnings |
+                                        (swamped ? CGSOLVE_SWAMPED_RHS : 0) |
+                                        (inaccurate ? CGSOLVE_INACCURATE_SOLUTION : 0),
+                            .iterations = s->iterations,
+                            .residual_norm = scaled(s->best_norm, s->b_out),
+                            .relative_residual = relative,
+                            .preconditioner = (int32_t)t->problem.method->preconditioner,
+                            .precision =
+                                t->problem.method->single ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
+                            .explanation = verdict.explanation};
 }
 
 cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,

@@ -37,7 +37,9 @@ static int64_t iteration_bytes(const struct stored *a, const struct method *meth
     const int64_t matrix = method->a.table    ? n * (method->stores_q ? 1 : 2)
                            : method->a.slices ? (a->values - n) * (size + (int64_t)sizeof(int))
                                               : (a->uppers + 1) * n * size;
-    const int vectors = (!method->fused ? 10 : method->stores_q ? 9 : 8) +
+    const int vectors = (!method->fused     ? 10
+                         : method->stores_q ? 9
+                                            : 8) +
                         (method->preconditioner == CGSOLVE_JACOBI ? 2 : 0);
     return matrix + vectors * n * size;
 }
@@ -96,13 +98,14 @@ static void discard_setup(struct queue *queue, struct setup *setup)
 static void say_bytes_needed(struct queue *queue, const struct stored *a)
 {
     const cgsolve_status status = queue->status;
-    if (a->n == 0 || (status != CGSOLVE_NO_MEMORY && status != CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER))
+    if (a->n == 0 ||
+        (status != CGSOLVE_NO_MEMORY && status != CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER))
         return;
     const cgsolve_error cause = queue->error;
     queue->status = CGSOLVE_OK;
     fail(queue, status, "not enough memory: the system needs about %lld bytes%s, and %s",
-         (long long)a->bytes_needed, status == CGSOLVE_NO_MEMORY ? "" : " before its preconditioner",
-         cause.message);
+         (long long)a->bytes_needed,
+         status == CGSOLVE_NO_MEMORY ? "" : " before its preconditioner", cause.message);
 }
 
 /* Builds a whole new setup, and only then lets go of the old one. */
@@ -202,20 +205,19 @@ void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *
 {
     const struct setup *setup = &solver->setup;
     const struct stored *a = &setup->a;
-    const cgsolve_solver_info own = {
-        .n = a->n,
-        .nonzeros = a->nonzeros,
-        .diagonals = 2 * (int64_t)a->uppers + a->has_diagonal,
-        .half_bandwidth = half_bandwidth(a),
-        .storage = a->fast.slices  ? "sliced rows"
-                   : a->fast.table ? "row table"
-                                   : "diagonals",
-        .preconditioner = (int32_t)setup->m.kind,
-        .warnings = a->warnings,
-        .preconditioner_detail = setup->m.detail,
-        .device_bytes = solver->queue.device_bytes,
-        .iteration_bytes = setup->methods[0].iteration_bytes,
-        .load_seconds = solver->load_seconds,
-        .setup_seconds = solver->setup_seconds};
+    const cgsolve_solver_info own = {.n = a->n,
+                                     .nonzeros = a->nonzeros,
+                                     .diagonals = 2 * (int64_t)a->uppers + a->has_diagonal,
+                                     .half_bandwidth = half_bandwidth(a),
+                                     .storage = a->fast.slices  ? "sliced rows"
+                                                : a->fast.table ? "row table"
+                                                                : "diagonals",
+                                     .preconditioner = (int32_t)setup->m.kind,
+                                     .warnings = a->warnings,
+                                     .preconditioner_detail = setup->m.detail,
+                                     .device_bytes = solver->queue.device_bytes,
+                                     .iteration_bytes = setup->methods[0].iteration_bytes,
+                                     .load_seconds = solver->load_seconds,
+                                     .setup_seconds = solver->setup_seconds};
     give_struct(info, &own, sizeof own);
 }

@@ -15,13 +15,13 @@ static void store_diagonals(const struct source *source, struct stored *a)
     const int *offsets = to_device(&a->memory, a->offsets, a->uppers + 1, sizeof *offsets);
 
     const int form = a->uppers <= MOST_UNROLLED ? a->uppers : ANY;
-    a->exact = (struct matrix){{form, half_bandwidth(a)}, a->n,        values, values, a->uppers,
+    a->exact = (struct matrix){{form, half_bandwidth(a)}, a->n,          values, values, a->uppers,
                                .offsets = offsets,        .pitch = pitch};
     for (int d = 0; d <= a->uppers && d <= MOST_UNROLLED; d++)
         a->exact.near[d] = a->offsets[d];
 
-    const struct storing in = {*source, power_of_two(a->sign, -a->exponent), a->uppers, offsets,
-                               pitch,   values};
+    const struct storing in = {
+        *source, power_of_two(a->sign, -a->exponent), a->uppers, offsets, pitch, values};
     run_step(a->memory.queue, (struct step){STORE_DIAGONALS, (int)pitch, .in.storing = in});
 }
 

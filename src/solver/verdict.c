@@ -42,7 +42,8 @@ struct verdict verdict_on(const struct cg_state *s, const struct round *round)
     if (s->best_norm <= s->tolerance)
         return finish(CGSOLVE_CONVERGED, "");
     if (round->interrupted)
-        return finish(CGSOLVE_INTERRUPTED, "the solve was stopped; x can serve as a starting guess");
+        return finish(CGSOLVE_INTERRUPTED,
+                      "the solve was stopped; x can serve as a starting guess");
     if (s->iterations >= s->max_iterations)
         return finish(CGSOLVE_ITERATION_LIMIT,
                       "the iterations allowed were not enough; x can serve as a starting guess");

@@ -10,9 +10,9 @@
 struct round {
     double start_norm;
     bool single;
-    bool retraced;     /* it went over the start of the round before */
-    bool interrupted;  /* the monitor has asked to stop */
-    bool can_change;   /* there is another method to go on with */
+    bool retraced;    /* it went over the start of the round before */
+    bool interrupted; /* the monitor has asked to stop */
+    bool can_change;  /* there is another method to go on with */
 };
 
 struct verdict {

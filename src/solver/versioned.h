@@ -23,7 +23,7 @@ static inline bool take_struct(struct queue *queue, const char *name, void *own,
     return true;
 }
 
-#define TAKE_STRUCT(queue, type, last, own, callers)                                               \
+#define TAKE_STRUCT(queue, type, last, own, callers) \
     take_struct(queue, #type, own, sizeof(type), FIRST_SIZE(type, last), callers)
 
 /* Writes as much as the caller has room for, and says in `size` how much that was. */

@@ -111,7 +111,8 @@ cgsolve_matrix as_csr(const struct model *model)
 cgsolve_matrix moved_to_device(cgsolve_matrix m)
 {
     if (m.format <= CGSOLVE_BAND) {
-        m.values = device_copy(m.values, 8 * m.stride * (m.format == CGSOLVE_BAND ? m.n : m.diagonals));
+        m.values =
+            device_copy(m.values, 8 * m.stride * (m.format == CGSOLVE_BAND ? m.n : m.diagonals));
         m.offsets = device_copy(m.offsets, 8 * m.diagonals);
     } else {
         m.values = device_copy(m.values, 8 * m.entries);

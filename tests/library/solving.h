@@ -24,7 +24,8 @@ struct outcome {
 
 cgsolve_solver *solver_for(const struct model *model, struct request request);
 /* Fails the test unless x is finite, and the residual and verdict reported are true of it. */
-struct outcome solve_with(cgsolve_solver *solver, const struct model *model, struct request request);
+struct outcome solve_with(cgsolve_solver *solver, const struct model *model,
+                          struct request request);
 struct outcome solve(const struct model *model, struct request request);
 
 void assert_converges(const struct outcome *outcome, int64_t most_iterations);

@@ -33,7 +33,8 @@ START_TEST(fourth_order_smoothing_takes_three_iterations_at_most)
         model.pairs[model.count++] = (struct pair){i, i + 2, lambda};
     }
     for (int i = 0; i + 1 < n; i++)
-        model.pairs[model.count++] = (struct pair){i, i + 1, (i == 0 || i == n - 2 ? -2 : -4) * lambda};
+        model.pairs[model.count++] =
+            (struct pair){i, i + 1, (i == 0 || i == n - 2 ? -2 : -4) * lambda};
 
     const cgsolve_matrix matrix = describe(&model, (cgsolve_matrix){.format = CGSOLVE_BAND});
     const struct outcome outcome = solve(&model, (struct request){.matrix = &matrix});

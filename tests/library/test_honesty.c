@@ -23,7 +23,9 @@ START_TEST(converged_is_never_false_and_auto_never_loses_to_jacobi)
 {
     seed_random(_i);
     const struct lattice lattice = {{34 + below(9), 3 + below(6), 1 + 2 * below(3)},
-                                    {below(2), below(2)}, below(2), .closed = below(2)};
+                                    {below(2), below(2)},
+                                    below(2),
+                                    .closed = below(2)};
     struct model model = below(2) ? lattice_model(lattice) : band_model(300, 1 + below(50), 0.5, 0);
     if (below(2))
         shift(&model, (below(4) ? 1 : -1) * pow(10, -12 * uniform()));
@@ -163,7 +165,8 @@ START_TEST(single_precision_meets_the_tolerance_or_hands_over)
     ck_assert_int_eq(alone.result.precision, CGSOLVE_SINGLE);
 
     const struct model hard = band_model(200, 1, 1, 1e-8);
-    const struct outcome helped = solve(&hard, (struct request){CGSOLVE_NONE, CGSOLVE_SINGLE, 1e-6});
+    const struct outcome helped =
+        solve(&hard, (struct request){CGSOLVE_NONE, CGSOLVE_SINGLE, 1e-6});
     assert_converges(&helped, 5000);
     ck_assert_int_eq(helped.result.precision, CGSOLVE_DOUBLE);
     ck_assert_uint_eq(helped.result.warnings, CGSOLVE_FINISHED_IN_DOUBLE);

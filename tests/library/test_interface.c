@@ -160,8 +160,8 @@ START_TEST(separate_solvers_share_a_device_from_separate_threads)
     struct job jobs[5];
     pthread_t threads[COUNT(jobs)];
     for (int k = 0; k < COUNT(jobs); k++) {
-        jobs[k] = (struct job){as_csr(&model), {sizeof jobs->options, k}, model.b,
-                               scratch(model.n, sizeof(double))};
+        jobs[k] = (struct job){
+            as_csr(&model), {sizeof jobs->options, k}, model.b, scratch(model.n, sizeof(double))};
         ck_assert_int_eq(pthread_create(&threads[k], NULL, run_job, &jobs[k]), 0);
     }
     for (int k = 0; k < COUNT(jobs); k++)

@@ -62,7 +62,8 @@ static cgsolve_status live_one_life(const cgsolve_matrix *matrix, cgsolve_precis
 /* Host memory that leaks is for the sanitizers to find. */
 START_TEST(each_allocation_may_fail_and_solving_makes_none)
 {
-    const struct model model = _i / 2 == 0   ? lattice_model((struct lattice){{7, 6, 5}, .constant = true})
+    const struct model model = _i / 2 == 0
+                                   ? lattice_model((struct lattice){{7, 6, 5}, .constant = true})
                                : _i / 2 == 1 ? band_model(100, 3, 1, 1)
                                              : scattered_model(100, 3);
     const cgsolve_matrix matrix =
@@ -105,7 +106,8 @@ START_TEST(a_system_beyond_the_device_is_refused_at_once_with_its_size)
     test_device->memory_bytes = 1000000;
     cgsolve_solver *solver = NULL;
     cgsolve_error error;
-    const cgsolve_status status = cgsolve_solver_create(test_device, &matrix, NULL, &solver, &error);
+    const cgsolve_status status =
+        cgsolve_solver_create(test_device, &matrix, NULL, &solver, &error);
     test_device->memory_bytes = memory;
     ck_assert_int_eq(status, CGSOLVE_NO_MEMORY);
     ck_assert_msg(strstr(error.message, "72000000 bytes"), "%s", error.message);

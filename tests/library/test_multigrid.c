@@ -6,11 +6,12 @@
 static struct lattice random_lattice(int longest)
 {
     struct lattice lattice = {{2 + below(longest), 2 + below(longest), 1 + below(longest)},
-                              .box = below(2), .closed = below(3) == 0};
+                              .box = below(2),
+                              .closed = below(3) == 0};
     for (int axis = 0; axis < 3; axis++)
         lattice.periodic[axis] = lattice.side[axis] > 2 && below(3) == 0;
-    lattice.closed |= lattice.periodic[0] && lattice.periodic[1] &&
-                      (lattice.periodic[2] || lattice.side[2] == 1);
+    lattice.closed |=
+        lattice.periodic[0] && lattice.periodic[1] && (lattice.periodic[2] || lattice.side[2] == 1);
     return lattice;
 }
 

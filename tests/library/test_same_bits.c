@@ -10,8 +10,8 @@ static struct model random_model(void)
     case 0:
         return band_model(n, 1 + below(40), uniform(), 0.01);
     case 1:
-        return lattice_model((struct lattice){{2 + below(9), 2 + below(9), 1 + below(6)},
-                                              .box = below(2)});
+        return lattice_model(
+            (struct lattice){{2 + below(9), 2 + below(9), 1 + below(6)}, .box = below(2)});
     default:
         return scattered_model(n, 1 + below(5));
     }
@@ -36,10 +36,12 @@ START_TEST(from_every_layout)
     assert_converges(&first, 10000);
 
     for (int format = CGSOLVE_DIAGONALS; format <= CGSOLVE_COO; format++) {
-        cgsolve_matrix matrix = describe(
-            &model, (cgsolve_matrix){.format = format, .triangle = below(3), .value_type = below(2),
-                                     .index_base = below(2), .pointer_type = below(2),
-                                     .index_type = below(2)});
+        cgsolve_matrix matrix = describe(&model, (cgsolve_matrix){.format = format,
+                                                                  .triangle = below(3),
+                                                                  .value_type = below(2),
+                                                                  .index_base = below(2),
+                                                                  .pointer_type = below(2),
+                                                                  .index_type = below(2)});
         if (below(2))
             matrix = moved_to_device(matrix);
         request.matrix = &matrix;

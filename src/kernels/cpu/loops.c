@@ -17,12 +17,11 @@ ROW void visit(row_function *row_at, struct outputs outputs, int form, const str
 #endif
     for (int k = 0; k < count; k++) {
         const struct row row = row_at(&own.in, first + k, form);
-        UNROLL for (int s = 0; s < outputs.stores; s++)
-            ((real *)own.out[s])[first + k] = row.value[s];
+        UNROLL for (int s = 0; s < outputs.stores; s++)((real *)own.out[s])[first + k] =
+            row.value[s];
         if (outputs.narrow)
             ((float *)own.out[outputs.stores])[first + k] = row.narrow;
-        UNROLL for (int t = 0; t < outputs.sums + outputs.maxima; t++)
-            terms[t][k] = row.total[t];
+        UNROLL for (int t = 0; t < outputs.sums + outputs.maxima; t++) terms[t][k] = row.total[t];
     }
 
     for (int t = 0; t < outputs.sums; t++)
@@ -39,26 +38,28 @@ static int form_of_tile(const struct step *step, int tile)
     return inner || !(shape.form & UNROLLED_BITS) ? shape.form : ANY;
 }
 
-#define STAMP(id, call, body)                                                                      \
-    ROW struct row row_##id(const union inputs *in, int i, __attribute__((unused)) int form)       \
-    {                                                                                              \
-        return call;                                                                               \
-    }                                                                                              \
-    VECTORISED __attribute__((flatten)) static void loop_##id(const struct step *step, int tile,   \
-                                                              double *totals)                      \
-    {                                                                                              \
-        body;                                                                                      \
+#define STAMP(id, call, body)                                                                    \
+    ROW struct row row_##id(const union inputs *in, int i, __attribute__((unused)) int form)     \
+    {                                                                                            \
+        return call;                                                                             \
+    }                                                                                            \
+    VECTORISED __attribute__((flatten)) static void loop_##id(const struct step *step, int tile, \
+                                                              double *totals)                    \
+    {                                                                                            \
+        body;                                                                                    \
     }
 #define VISIT(id, form) visit(row_##id, outputs_of(id, form), form, step, tile, totals)
-#define CASE(id, form)                                                                             \
-    case form:                                                                                     \
-        VISIT(id, form);                                                                           \
+#define CASE(id, form)   \
+    case form:           \
+        VISIT(id, form); \
         break;
 
 #define PLAIN_LOOP(id, function, member, ...) STAMP(id, function(&in->member, i), VISIT(id, ANY))
-#define SHAPED_LOOP(id, function, member, FORMS, ...)                                              \
-    STAMP(id, function(&in->member, i, form),                                                      \
-          switch (form_of_tile(step, tile)) { FORMS(CASE, id) default : VISIT(id, ANY); })
+#define SHAPED_LOOP(id, function, member, FORMS, ...)                           \
+    STAMP(                                                                      \
+        id, function(&in->member, i, form), switch (form_of_tile(step, tile)) { \
+            FORMS(CASE, id) default : VISIT(id, ANY);                           \
+        })
 COMPILED_KERNELS(PLAIN_LOOP, SHAPED_LOOP)
 
 #define ENTRY(id, ...) [id] = loop_##id,

@@ -15,14 +15,14 @@ template <kernel id, int form> ROW void run_form(const step &step)
         visit<id, form, 1>(rows_of<id>::inputs_of(step), step.out, i, step.rows, nullptr);
 }
 
-#define FORM_CASE(id, form)                                                                        \
-    case form:                                                                                     \
+#define FORM_CASE(id, form) \
+    case form:              \
         return run_form<id, form>(step);
-#define KERNEL_CASE(id, function, member, FORMS, ...)                                              \
-    case id:                                                                                       \
-        switch (step.in.shape.form) {                                                              \
-            FORMS(FORM_CASE, id)                                                                   \
-        }                                                                                          \
+#define KERNEL_CASE(id, function, member, FORMS, ...) \
+    case id:                                          \
+        switch (step.in.shape.form) {                 \
+            FORMS(FORM_CASE, id)                      \
+        }                                             \
         return run_form<id, ANY>(step);
 
 ROW void run_step(const step &step)

@@ -59,9 +59,15 @@ __global__ __launch_bounds__(WARPS *WARP) void finish(const __grid_constant__ en
 cudaError_t launch_finish(const launch *launch, const step *step)
 {
     const outputs results = outputs_of(step->kernel, ANY);
-    const ending end = {step->skip,    launch->partials,     step->totals,
-                        launch->pitch, tiles_of(step->rows), results.sums,
-                        results.sums + results.maxima,       step->then,   step->state};
+    const ending end = {step->skip,
+                        launch->partials,
+                        step->totals,
+                        launch->pitch,
+                        tiles_of(step->rows),
+                        results.sums,
+                        results.sums + results.maxima,
+                        step->then,
+                        step->state};
     return end.count ? start(launch, finish, 1, WARPS * WARP, 0, end) : cudaSuccess;
 }
 

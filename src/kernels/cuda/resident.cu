@@ -15,7 +15,8 @@ constexpr size_t STATIC_BYTES = 6 * 1024;
 
 // A tile sum in two halves, each written whole beside the number of the pass. So the reader needs
 // no flag to wait for first, and a meeting costs one trip to memory.
-struct __align__(16) letter {
+struct __align__(16) letter
+{
     unsigned long long low, high;
 };
 
@@ -48,7 +49,8 @@ ROW double collect(const letter *letters, int tiles, unsigned pass)
     double sums[ROWS_PER_THREAD];
     for (bool complete = false; !complete;) {
         complete = true;
-        UNROLL for (int k = 0; k < ROWS_PER_THREAD; k++) {
+        UNROLL for (int k = 0; k < ROWS_PER_THREAD; k++)
+        {
             const int tile = threadIdx.x % THREADS + k * THREADS;
             letter got = {static_cast<unsigned long long>(pass) << 32,
                           static_cast<unsigned long long>(pass) << 32};
@@ -104,8 +106,8 @@ ROW void run_pass(const residence &plan, const iteration &in, void *const *out, 
     __syncthreads();
     if (warp == 0) {
         double totals[MOST_TOTALS] = {};
-        UNROLL for (int t = 0; t < sums; t++)
-            totals[t] = fold_in_warp<THREADS>(collected + t * THREADS, THREADS, false) + 0.0;
+        UNROLL for (int t = 0; t < sums; t++) totals[t] =
+            fold_in_warp<THREADS>(collected + t * THREADS, THREADS, false) + 0.0;
         if (threadIdx.x == 0)
             decide(then, state, totals, sums);
     } else if (publishes && threadIdx.x == WARP) {
@@ -161,8 +163,8 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
 
     for (int k = 0; k < 2 * plan.repeats && !state.stop; k++) {
         void *const descended[] = {writable<real>(in.r), writable<real>(in.z)};
-        run_pass<descend, NO_MATRIX, TEST_AND_CHOOSE_BETA, true>(plan, in, descended, own,
-                                                                 plan.mail->descend, ++pass, &state);
+        run_pass<descend, NO_MATRIX, TEST_AND_CHOOSE_BETA, true>(
+            plan, in, descended, own, plan.mail->descend, ++pass, &state);
         if (state.stop)
             break;
         void *const advanced[] = {next_p, x, q};
@@ -199,8 +201,7 @@ bool has_room(const card *card, const step *step, int arrays)
     return shared_bytes(card, step, arrays) + 2 * STATIC_BYTES <= size_t(card->shared_bytes);
 }
 
-template <int form>
-cudaError_t launch_form(const launch *launch, const step *steps, residence plan)
+template <int form> cudaError_t launch_form(const launch *launch, const step *steps, residence plan)
 {
     const card *card = &launch->card;
     constexpr int uppers = form & UNROLLED_BITS, with_rows = 2 + 2 * uppers + 1;
@@ -215,10 +216,9 @@ cudaError_t launch_form(const launch *launch, const step *steps, residence plan)
     if (status != cudaSuccess)
         return status;
     void *arguments[] = {&plan};
-    return cudaLaunchCooperativeKernel(kernel, (plan.tiles - 1) / plan.tiles_each + 1, BLOCK,
-                                       arguments,
-                                       shared_bytes(card, steps, form & ON_CHIP ? with_rows : 2),
-                                       launch->stream);
+    return cudaLaunchCooperativeKernel(
+        kernel, (plan.tiles - 1) / plan.tiles_each + 1, BLOCK, arguments,
+        shared_bytes(card, steps, form & ON_CHIP ? with_rows : 2), launch->stream);
 }
 
 } // namespace
@@ -232,17 +232,20 @@ bool fits_resident(const card *card, const step *steps, int count)
 }
 #endif
 
-#define FORM_CASE(id, form)                                                                        \
-    case form:                                                                                     \
+#define FORM_CASE(id, form) \
+    case form:              \
         return launch_form<form>(launch, steps, plan);
 
 cudaError_t IN_THIS_PRECISION(launch_resident)(const launch *launch, const step *steps, int repeats,
                                                void *mail)
 {
     const step &advance = steps[1];
-    const residence plan = {advance.in.iteration,   advance.out[0],
-                            advance.state,          static_cast<mailbox *>(mail),
-                            tiles_of(advance.rows), tiles_each(&launch->card, steps),
+    const residence plan = {advance.in.iteration,
+                            advance.out[0],
+                            advance.state,
+                            static_cast<mailbox *>(mail),
+                            tiles_of(advance.rows),
+                            tiles_each(&launch->card, steps),
                             repeats};
     switch (advance.in.shape.form) {
         NARROW_BANDS(FORM_CASE, ADVANCE)

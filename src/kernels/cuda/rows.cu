@@ -10,8 +10,9 @@ namespace
 
 // A block is a tile, and leaves its share of each total for launch_finish.
 template <kernel id, int form>
-__global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE) void by_tiles(const __grid_constant__ step step,
-                                                    double *partials, int pitch)
+__global__ __launch_bounds__(THREADS,
+                             BLOCKS_AT_ONCE) void by_tiles(const __grid_constant__ step step,
+                                                           double *partials, int pitch)
 {
     constexpr outputs results = outputs_of(id, form);
     constexpr int totals = results.sums + results.maxima;
@@ -27,7 +28,8 @@ __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE) void by_tiles(const __grid
         __syncthreads();
         const int t = threadIdx.x / WARP;
         if (t < totals) {
-            const double sum = fold_in_warp<THREADS>(folds + t * THREADS, THREADS, t >= results.sums);
+            const double sum =
+                fold_in_warp<THREADS>(folds + t * THREADS, THREADS, t >= results.sums);
             if (threadIdx.x % WARP == 0)
                 partials[t * pitch + tile] = sum;
         }
@@ -65,17 +67,17 @@ template <kernel id, int form> cudaError_t launch_form(const launch *launch, con
 
 } // namespace
 
-#define FORM_CASE(id, form)                                                                        \
-    case form:                                                                                     \
+#define FORM_CASE(id, form) \
+    case form:              \
         return launch_form<id, form>(launch, step);
-#define PLAIN_CASE(id, ...)                                                                        \
-    case id:                                                                                       \
+#define PLAIN_CASE(id, ...) \
+    case id:                \
         return launch_form<id, ANY>(launch, step);
-#define SHAPED_CASE(id, function, member, FORMS, ...)                                              \
-    case id:                                                                                       \
-        switch (step->in.shape.form) {                                                             \
-            FORMS(FORM_CASE, id)                                                                   \
-        }                                                                                          \
+#define SHAPED_CASE(id, function, member, FORMS, ...) \
+    case id:                                          \
+        switch (step->in.shape.form) {                \
+            FORMS(FORM_CASE, id)                      \
+        }                                             \
         return launch_form<id, ANY>(launch, step);
 
 cudaError_t IN_THIS_PRECISION(launch_rows)(const launch *launch, const step *step)

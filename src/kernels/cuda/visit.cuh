@@ -10,16 +10,16 @@ namespace
 
 template <kernel id> struct rows_of;
 
-#define ROWS_OF(id, member, call)                                                                  \
-    template <> struct rows_of<id> {                                                               \
-        ROW const auto *inputs_of(const step &step)                                                \
-        {                                                                                          \
-            return &step.in.member;                                                                \
-        }                                                                                          \
-        ROW row at(const decltype(inputs::member) *in, int i, [[maybe_unused]] int form)           \
-        {                                                                                          \
-            return call;                                                                           \
-        }                                                                                          \
+#define ROWS_OF(id, member, call)                                                        \
+    template <> struct rows_of<id> {                                                     \
+        ROW const auto *inputs_of(const step &step)                                      \
+        {                                                                                \
+            return &step.in.member;                                                      \
+        }                                                                                \
+        ROW row at(const decltype(inputs::member) *in, int i, [[maybe_unused]] int form) \
+        {                                                                                \
+            return call;                                                                 \
+        }                                                                                \
     };
 #define PLAIN_ROWS(id, function, member, ...) ROWS_OF(id, member, function(in, i))
 #define SHAPED_ROWS(id, function, member, ...) ROWS_OF(id, member, function(in, i, form))
@@ -35,23 +35,24 @@ ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *
     UNROLL for (int k = 0; k < count; k++) // a branch here would keep the loads apart
         own[k] = rows_of<id>::at(in, min(first + k * THREADS, rows - 1), form);
 
-    UNROLL for (int k = 0; k < count; k++) {
+    UNROLL for (int k = 0; k < count; k++)
+    {
         const int i = first + k * THREADS;
-        UNROLL for (int s = 0; s < MOST_STORES; s++)
-            if (s < results.stores && i < rows)
-                static_cast<real *>(out[s])[i] = own[k].value[s];
+        UNROLL for (int s = 0; s < MOST_STORES;
+                    s++) if (s < results.stores && i < rows) static_cast<real *>(out[s])[i] =
+            own[k].value[s];
         if constexpr (results.narrow)
             if (i < rows)
                 static_cast<float *>(out[results.stores])[i] = own[k].narrow;
     }
 
-    UNROLL for (int t = 0; t < MOST_TOTALS; t++)
-        if (t < results.sums + results.maxima) {
-            double terms[count];
-            UNROLL for (int k = 0; k < count; k++)
-                terms[k] = first + k * THREADS < rows ? own[k].total[t] : 0;
-            folds[t * THREADS] = fold_own(terms, t >= results.sums);
-        }
+    UNROLL for (int t = 0; t < MOST_TOTALS; t++) if (t < results.sums + results.maxima)
+    {
+        double terms[count];
+        UNROLL for (int k = 0; k < count; k++) terms[k] =
+            first + k * THREADS < rows ? own[k].total[t] : 0;
+        folds[t * THREADS] = fold_own(terms, t >= results.sums);
+    }
 }
 
 } // namespace

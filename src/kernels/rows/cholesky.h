@@ -87,12 +87,14 @@ ROW void eliminate(const struct reduction *in, double *block, int first_row, int
     for (int top = 0; top < w; top += PANEL) {
         double *panel = &block[(ptrdiff_t)top * pitch];
         const int height = w - top < PANEL ? w - top : PANEL;
-        const struct update above = {panel, block + w + top, block, pitch, pitch, height, pitch, top};
+        const struct update above = {panel, block + w + top, block, pitch,
+                                     pitch, height,          pitch, top};
         meet(team);
         subtract_panel(above, PANEL, team);
         for (int j = 0; j < height; j++) {
             double *row = &panel[(ptrdiff_t)j * pitch];
-            const struct update within = {row, panel + w + top + j, panel, pitch, pitch, 1, pitch, j};
+            const struct update within = {row, panel + w + top + j, panel, pitch, pitch, 1, pitch,
+                                          j};
             subtract_panel(within, 1, team);
             meet(team);
             divide_by_pivot(in, row, first_row + top + j, w + top + j, w, team);

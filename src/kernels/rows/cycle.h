@@ -124,8 +124,8 @@ ROW struct row restrict_row(const struct transfer *in, int i, int form)
             const struct taps points = taps_of(in, 0, x, x + nx * line, 1, form);
             float line_sum = 0;
             FOR_TAPS(a, points)
-                line_sum = fma(points.weight[a], in->from[points.at[a] + in->fine[0] * line],
-                               line_sum);
+                line_sum =
+                    fma(points.weight[a], in->from[points.at[a] + in->fine[0] * line], line_sum);
             plane_sum = fma(lines.weight[b], line_sum, plane_sum);
         }
         sum = fma(planes.weight[c], plane_sum, sum);
@@ -139,11 +139,11 @@ ROW float interpolate(struct weights weights, int index, float below, float abov
     return fma(weights.below[index], below, weights.above[index] * above);
 }
 
-#define FOR_CORNERS(a, b, c)                                                                       \
-    UNROLL for (int c = 0; c < 2; c++)                                                             \
-    UNROLL for (int b = 0; b < 2; b++)                                                             \
-    UNROLL for (int a = 0; a < 2; a++)                                                             \
-        if (a <= halves(in, 0, form) && b <= halves(in, 1, form) && c <= halves(in, 2, form))
+#define FOR_CORNERS(a, b, c)                                               \
+    UNROLL for (int c = 0; c < 2; c++) UNROLL for (int b = 0; b < 2; b++)  \
+        UNROLL for (int a = 0; a < 2; a++) if (a <= halves(in, 0, form) && \
+                                               b <= halves(in, 1, form) && \
+                                               c <= halves(in, 2, form))
 
 /* to += P from, at the fine points of one coarse cell. The cell's corners start as coarse values,
  * and each axis in turn replaces its far corners by the odd points in between. */

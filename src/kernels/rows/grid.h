@@ -80,8 +80,8 @@ ROW struct link link_of(const struct stencil *a, const struct point *point, int 
     return link;
 }
 
-#define FOR_SLOTS(k, stencil, form)                                                                \
-    UNROLL for (int k = 0; k < MOST_UNROLLED; k++)                                                 \
-        if (k < (((form) & UNROLLED_BITS) ? (form) : (stencil)->count))
+#define FOR_SLOTS(k, stencil, form)           \
+    UNROLL for (int k = 0; k < MOST_UNROLLED; \
+                k++) if (k < (((form)&UNROLLED_BITS) ? (form) : (stencil)->count))
 
 #endif

@@ -23,7 +23,7 @@ ROW bool takes_part(struct team team)
     return team.lane < team.lanes;
 }
 
-#define FOR_LANES(c, first, end, team)                                                             \
+#define FOR_LANES(c, first, end, team) \
     for (int c = (first) + (ON_GPU ? (team).lane : 0); c < (end); c += ON_GPU ? (team).lanes : 1)
 
 /* After this, each lane sees what the others have stored. */
@@ -53,16 +53,13 @@ ROW void subtract_panel(struct update u, int most, struct team team)
 #ifdef __CUDACC__
     FOR_LANES(c, 0, u.width, team) {
         double sums[PANEL] = EMPTY;
-        UNROLL for (int h = 0; h < most; h++)
-            sums[h] = h < u.height ? u.out[h * u.pitch + c] : 0;
+        UNROLL for (int h = 0; h < most; h++) sums[h] = h < u.height ? u.out[h * u.pitch + c] : 0;
         for (int k = 0; k < u.depth; k++) {
             const double b = u.b[k * u.pitch + c];
-            UNROLL for (int h = 0; h < most; h++)
-                sums[h] = fma(h < u.height ? -u.a[k * u.a_pitch + h] : 0, b, sums[h]);
+            UNROLL for (int h = 0; h < most; h++) sums[h] =
+                fma(h < u.height ? -u.a[k * u.a_pitch + h] : 0, b, sums[h]);
         }
-        UNROLL for (int h = 0; h < most; h++)
-            if (h < u.height)
-                u.out[h * u.pitch + c] = sums[h];
+        UNROLL for (int h = 0; h < most; h++) if (h < u.height) u.out[h * u.pitch + c] = sums[h];
     }
 #else
     enum { STRIP = 16 }; /* columns that the CPU holds in registers */

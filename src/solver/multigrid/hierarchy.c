@@ -126,10 +126,10 @@ static void build(struct preconditioner *m, struct stencil a, struct hierarchy *
     for (int axes = 1; axes != 0 && ok(memory->queue); h->count++) {
         struct level *level = &h->levels[h->count];
         const bool finest = h->count == 0;
-        *level = (struct level){
-            a, .scale = take_floats(memory, a.n), .spare = take_floats(memory, a.n),
-            .b = finest ? m->narrow_r : take_floats(memory, a.n),
-            .x = finest ? m->narrow_r + a.pitch : take_floats(memory, a.n)};
+        *level =
+            (struct level){a, .scale = take_floats(memory, a.n), .spare = take_floats(memory, a.n),
+                           .b = finest ? m->narrow_r : take_floats(memory, a.n),
+                           .x = finest ? m->narrow_r + a.pitch : take_floats(memory, a.n)};
         const struct totals survey =
             measure(memory->queue, (struct step){SURVEY_LEVEL, a.n, .single = true,
                                                  .out = {level->scale}, .in.smoothing.a = a});
