@@ -7,25 +7,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// clang-format off
 #ifdef __CUDACC__
 #define ROW [[maybe_unused]] static __device__ __forceinline__
-#define UNROLL _Pragma("unroll")
-#define EMPTY \
-    {         \
-    }
+#define FOR_UNROLLED(...) _Pragma("unroll") for (__VA_ARGS__)
+#define EMPTY {}
 #define CONSTANT __host__ __device__ constexpr
 enum { ON_GPU = 1 };
 #else
 #include <tgmath.h> /* or fma on floats would round twice */
 #define ROW static inline __attribute__((always_inline, unused))
-#define UNROLL _Pragma("GCC unroll 27")
-#define EMPTY \
-    {         \
-        0     \
-    }
+#define FOR_UNROLLED(...) _Pragma("GCC unroll 27") for (__VA_ARGS__)
+#define EMPTY {0}
 #define CONSTANT ROW
 enum { ON_GPU = 0 };
 #endif
+// clang-format on
 
 /* Terms are summed in tiles of this many, each folded by halves. This fixes the bits of a sum. */
 enum { TILE = 1024 };

@@ -17,11 +17,12 @@ ROW void visit(row_function *row_at, struct outputs outputs, int form, const str
 #endif
     for (int k = 0; k < count; k++) {
         const struct row row = row_at(&own.in, first + k, form);
-        UNROLL for (int s = 0; s < outputs.stores; s++)((real *)own.out[s])[first + k] =
-            row.value[s];
+        FOR_UNROLLED(int s = 0; s < outputs.stores; s++)
+            ((real *)own.out[s])[first + k] = row.value[s];
         if (outputs.narrow)
             ((float *)own.out[outputs.stores])[first + k] = row.narrow;
-        UNROLL for (int t = 0; t < outputs.sums + outputs.maxima; t++) terms[t][k] = row.total[t];
+        FOR_UNROLLED(int t = 0; t < outputs.sums + outputs.maxima; t++)
+            terms[t][k] = row.total[t];
     }
 
     for (int t = 0; t < outputs.sums; t++)

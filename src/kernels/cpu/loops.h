@@ -14,8 +14,9 @@ ROW double fold(double *terms, int count, bool maximum)
 {
     for (int i = count; i < TILE; i++)
         terms[i] = 0;
-    UNROLL for (int half = TILE / 2; half > 0; half /= 2) for (int i = 0; i < half; i++) terms[i] =
-        maximum ? larger(terms[i], terms[i + half]) : terms[i] + terms[i + half];
+    FOR_UNROLLED(int half = TILE / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            terms[i] = maximum ? larger(terms[i], terms[i + half]) : terms[i] + terms[i + half];
     return terms[0];
 }
 

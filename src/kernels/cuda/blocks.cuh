@@ -38,9 +38,10 @@ ROW double combine(double a, double b, bool maximum)
 // Folds one thread's terms, which lie evenly spaced in the tile.
 template <int count> ROW double fold_own(double (&terms)[count], bool maximum)
 {
-    UNROLL for (int half = count / 2; half > 0; half /= 2)
-        UNROLL for (int k = 0; k < count / 2; k++) if (k < half) terms[k] =
-            combine(terms[k], terms[k + half], maximum);
+    FOR_UNROLLED(int half = count / 2; half > 0; half /= 2)
+        FOR_UNROLLED(int k = 0; k < count / 2; k++)
+            if (k < half)
+                terms[k] = combine(terms[k], terms[k + half], maximum);
     return terms[0];
 }
 
@@ -48,14 +49,13 @@ template <int count> ROW double fold_own(double (&terms)[count], bool maximum)
 template <int length> ROW double fold_in_warp(const double *terms, int count, bool maximum)
 {
     double own[length / WARP];
-    UNROLL for (int k = 0; k < length / WARP; k++)
-    {
+    FOR_UNROLLED(int k = 0; k < length / WARP; k++) {
         const int at = threadIdx.x % WARP + k * WARP;
         own[k] = at < count ? terms[at] : 0;
     }
     double value = fold_own(own, maximum);
-    UNROLL for (int half = WARP / 2; half > 0; half /= 2) value =
-        combine(value, __shfl_down_sync(~0U, value, half), maximum);
+    FOR_UNROLLED(int half = WARP / 2; half > 0; half /= 2)
+        value = combine(value, __shfl_down_sync(~0U, value, half), maximum);
     return value;
 }
 

@@ -49,8 +49,7 @@ ROW double collect(const letter *letters, int tiles, unsigned pass)
     double sums[ROWS_PER_THREAD];
     for (bool complete = false; !complete;) {
         complete = true;
-        UNROLL for (int k = 0; k < ROWS_PER_THREAD; k++)
-        {
+        FOR_UNROLLED(int k = 0; k < ROWS_PER_THREAD; k++) {
             const int tile = threadIdx.x % THREADS + k * THREADS;
             letter got = {static_cast<unsigned long long>(pass) << 32,
                           static_cast<unsigned long long>(pass) << 32};
@@ -106,8 +105,8 @@ ROW void run_pass(const residence &plan, const iteration &in, void *const *out, 
     __syncthreads();
     if (warp == 0) {
         double totals[MOST_TOTALS] = {};
-        UNROLL for (int t = 0; t < sums; t++) totals[t] =
-            fold_in_warp<THREADS>(collected + t * THREADS, THREADS, false) + 0.0;
+        FOR_UNROLLED(int t = 0; t < sums; t++)
+            totals[t] = fold_in_warp<THREADS>(collected + t * THREADS, THREADS, false) + 0.0;
         if (threadIdx.x == 0)
             decide(then, state, totals, sums);
     } else if (publishes && threadIdx.x == WARP) {

@@ -32,27 +32,26 @@ ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *
 {
     constexpr outputs results = outputs_of(id, form);
     row own[count];
-    UNROLL for (int k = 0; k < count; k++) // a branch here would keep the loads apart
+    FOR_UNROLLED(int k = 0; k < count; k++) // a branch here would keep the loads apart
         own[k] = rows_of<id>::at(in, min(first + k * THREADS, rows - 1), form);
 
-    UNROLL for (int k = 0; k < count; k++)
-    {
+    FOR_UNROLLED(int k = 0; k < count; k++) {
         const int i = first + k * THREADS;
-        UNROLL for (int s = 0; s < MOST_STORES;
-                    s++) if (s < results.stores && i < rows) static_cast<real *>(out[s])[i] =
-            own[k].value[s];
+        FOR_UNROLLED(int s = 0; s < MOST_STORES; s++)
+            if (s < results.stores && i < rows)
+                static_cast<real *>(out[s])[i] = own[k].value[s];
         if constexpr (results.narrow)
             if (i < rows)
                 static_cast<float *>(out[results.stores])[i] = own[k].narrow;
     }
 
-    UNROLL for (int t = 0; t < MOST_TOTALS; t++) if (t < results.sums + results.maxima)
-    {
-        double terms[count];
-        UNROLL for (int k = 0; k < count; k++) terms[k] =
-            first + k * THREADS < rows ? own[k].total[t] : 0;
-        folds[t * THREADS] = fold_own(terms, t >= results.sums);
-    }
+    FOR_UNROLLED(int t = 0; t < MOST_TOTALS; t++)
+        if (t < results.sums + results.maxima) {
+            double terms[count];
+            FOR_UNROLLED(int k = 0; k < count; k++)
+                terms[k] = first + k * THREADS < rows ? own[k].total[t] : 0;
+            folds[t * THREADS] = fold_own(terms, t >= results.sums);
+        }
 }
 
 } // namespace

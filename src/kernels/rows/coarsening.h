@@ -104,19 +104,21 @@ ROW float coarse_coupling(const struct halving *in, const struct line *line, int
                           int fine, int coarse, int step)
 {
     float sum = 0;
-    UNROLL for (int e = -1; e <= 1; e++) UNROLL for (int o = -1; o <= 1; o++)
-    {
-        const int to = e + o, side = to > 0 ? 1 : to < 0 ? -1 : 0;
-        const bool odd = (to == 1 || to == -1) && line->odd[side + 1];
-        if (step != side && !(odd && step == 0))
-            continue;
-        const int cell = to > 0 ? coarse : coarse + line->coarse_down;
-        const bool from_below = (step == 0) == (to > 0);
-        const float weight = !odd ? 1 : (from_below ? in->weights.below : in->weights.above)[cell];
-        const float coupling = coupling_between(in, line->index[e + 2], line->index[to + 2] + fine,
-                                                direction + o * direction_unit(in->axis));
-        sum = fma(line->weight[e + 1] * weight, coupling, sum);
-    }
+    FOR_UNROLLED(int e = -1; e <= 1; e++)
+        FOR_UNROLLED(int o = -1; o <= 1; o++) {
+            const int to = e + o, side = to > 0 ? 1 : to < 0 ? -1 : 0;
+            const bool odd = (to == 1 || to == -1) && line->odd[side + 1];
+            if (step != side && !(odd && step == 0))
+                continue;
+            const int cell = to > 0 ? coarse : coarse + line->coarse_down;
+            const bool from_below = (step == 0) == (to > 0);
+            const float weight =
+                !odd ? 1 : (from_below ? in->weights.below : in->weights.above)[cell];
+            const float coupling =
+                coupling_between(in, line->index[e + 2], line->index[to + 2] + fine,
+                                 direction + o * direction_unit(in->axis));
+            sum = fma(line->weight[e + 1] * weight, coupling, sum);
+        }
     return sum;
 }
 
@@ -131,10 +133,10 @@ ROW struct row galerkin_row(const struct halving *in, int i)
     const int stride = index_of(in->fine.grid.side, axis == 0, axis == 1, axis == 2);
 
     struct line line = EMPTY;
-    UNROLL for (int k = -2; k <= 2; k++) line.index[k + 2] =
-        fine.index + stride * (at + k < 0       ? k + side
-                               : at + k >= side ? k - side
-                                                : k);
+    FOR_UNROLLED(int k = -2; k <= 2; k++)
+        line.index[k + 2] = fine.index + stride * (at + k < 0       ? k + side
+                                                   : at + k >= side ? k - side
+                                                                    : k);
     line.coarse_down = move_along(&coarse, axis, -1);
     line.odd[0] = at > 0 || side % 2 == 0;
     line.odd[2] = at + 1 < side;
@@ -152,10 +154,9 @@ ROW struct row galerkin_row(const struct halving *in, int i)
                 cell += move_along(&coarse, other, step[other]);
             }
         float sum = 0;
-        UNROLL for (int along = -1; along <= 1;
-                    along++) if (along == step[axis] ||
-                                 side == 2) /* one point is its own neighbour */
-            sum += coarse_coupling(in, &line, direction, fine_move, cell, along);
+        FOR_UNROLLED(int along = -1; along <= 1; along++)
+            if (along == step[axis] || side == 2) /* one point is its own neighbour */
+                sum += coarse_coupling(in, &line, direction, fine_move, cell, along);
         in->coarse.couplings[k * in->coarse.pitch + i] = sum;
     }
     return no_row();

@@ -107,7 +107,9 @@ ROW struct taps taps_of(const struct transfer *in, int axis, int at, int index, 
     return taps;
 }
 
-#define FOR_TAPS(t, taps) UNROLL for (int t = 0; t < 3; t++) if (t < (taps).count)
+#define FOR_TAPS(t, taps)               \
+    FOR_UNROLLED(int t = 0; t < 3; t++) \
+        if (t < (taps).count)
 
 /* to = P' from, at one coarse point. */
 ROW struct row restrict_row(const struct transfer *in, int i, int form)
@@ -139,11 +141,12 @@ ROW float interpolate(struct weights weights, int index, float below, float abov
     return fma(weights.below[index], below, weights.above[index] * above);
 }
 
-#define FOR_CORNERS(a, b, c)                                               \
-    UNROLL for (int c = 0; c < 2; c++) UNROLL for (int b = 0; b < 2; b++)  \
-        UNROLL for (int a = 0; a < 2; a++) if (a <= halves(in, 0, form) && \
-                                               b <= halves(in, 1, form) && \
-                                               c <= halves(in, 2, form))
+#define FOR_CORNERS(a, b, c)                                                \
+    FOR_UNROLLED(int c = 0; c < 2; c++)                                     \
+        FOR_UNROLLED(int b = 0; b < 2; b++)                                 \
+            FOR_UNROLLED(int a = 0; a < 2; a++)                             \
+                if (a <= halves(in, 0, form) && b <= halves(in, 1, form) && \
+                    c <= halves(in, 2, form))
 
 /* to += P from, at the fine points of one coarse cell. The cell's corners start as coarse values,
  * and each axis in turn replaces its far corners by the odd points in between. */

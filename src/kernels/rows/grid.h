@@ -4,7 +4,7 @@
 
 #include "kernels/rows/row.h"
 
-#define FOR_AXES(axis) UNROLL for (int axis = 0; axis < AXES; axis++)
+#define FOR_AXES(axis) FOR_UNROLLED(int axis = 0; axis < AXES; axis++)
 
 struct point {
     int index;
@@ -80,8 +80,8 @@ ROW struct link link_of(const struct stencil *a, const struct point *point, int 
     return link;
 }
 
-#define FOR_SLOTS(k, stencil, form)           \
-    UNROLL for (int k = 0; k < MOST_UNROLLED; \
-                k++) if (k < (((form)&UNROLLED_BITS) ? (form) : (stencil)->count))
+#define FOR_SLOTS(k, stencil, form)                 \
+    FOR_UNROLLED(int k = 0; k < MOST_UNROLLED; k++) \
+        if (k < (((form)&UNROLLED_BITS) ? (form) : (stencil)->count))
 
 #endif

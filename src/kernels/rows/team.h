@@ -53,13 +53,16 @@ ROW void subtract_panel(struct update u, int most, struct team team)
 #ifdef __CUDACC__
     FOR_LANES(c, 0, u.width, team) {
         double sums[PANEL] = EMPTY;
-        UNROLL for (int h = 0; h < most; h++) sums[h] = h < u.height ? u.out[h * u.pitch + c] : 0;
+        FOR_UNROLLED(int h = 0; h < most; h++)
+            sums[h] = h < u.height ? u.out[h * u.pitch + c] : 0;
         for (int k = 0; k < u.depth; k++) {
             const double b = u.b[k * u.pitch + c];
-            UNROLL for (int h = 0; h < most; h++) sums[h] =
-                fma(h < u.height ? -u.a[k * u.a_pitch + h] : 0, b, sums[h]);
+            FOR_UNROLLED(int h = 0; h < most; h++)
+                sums[h] = fma(h < u.height ? -u.a[k * u.a_pitch + h] : 0, b, sums[h]);
         }
-        UNROLL for (int h = 0; h < most; h++) if (h < u.height) u.out[h * u.pitch + c] = sums[h];
+        FOR_UNROLLED(int h = 0; h < most; h++)
+            if (h < u.height)
+                u.out[h * u.pitch + c] = sums[h];
     }
 #else
     enum { STRIP = 16 }; /* columns that the CPU holds in registers */

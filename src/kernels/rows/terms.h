@@ -80,7 +80,7 @@ ROW int terms_at_once(int form)
 
 #define FOR_TERMS(k, terms, form)                                            \
     for (int chunk = 0; chunk < (terms).count; chunk += terms_at_once(form)) \
-    UNROLL for (int k = chunk, left = terms_at_once(form); left > 0; k++, left--)
+        FOR_UNROLLED(int k = chunk, left = terms_at_once(form); left > 0; k++, left--)
 
 ROW real diagonal_of(const struct matrix *a, int i, int form)
 {
