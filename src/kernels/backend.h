@@ -17,6 +17,11 @@ struct loop {
     void *prepared; /* the back end's own, or NULL */
 };
 
+/* Preparing is optional, and makes a loop faster where the back end can. */
+void prepare_loop(struct queue *queue, struct loop *loop);
+void run_loop(struct queue *queue, const struct loop *loop);
+void discard_loop(struct queue *queue, struct loop *loop);
+
 /* Work is queued in order. A failure is recorded in the queue. */
 struct backend {
     /* Makes the device current for this thread, and afterwards puts back what was. */
@@ -48,7 +53,8 @@ enum variant {
     USE_FUSION = 4,     /* two passes an iteration rather than three */
     USE_WINDOWS = 8,    /* a wide band is multiplied from shared memory */
     USE_RESIDENCE = 16, /* a small system iterates in one kernel */
-    USE_GRAPHS = 32
+    USE_PAIRS = 32,     /* a GPU moves x every other iteration */
+    USE_GRAPHS = 64
 };
 
 struct cgsolve_device {

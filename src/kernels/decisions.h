@@ -19,7 +19,7 @@ ROW void begin_round(struct cg_state *s, double goal)
     s->goal = larger(scaled(goal, s->r_in), s->reduction * scaled(s->best_norm, s->r_in));
     s->lowest_norm = s->milestone_norm = DBL_MAX;
     s->directions = s->milestone = 0;
-    s->alpha = s->beta = s->rz = s->length = 0;
+    s->alpha = s->older_alpha = s->beta = s->rz = s->length = 0;
     s->least_curvature = DBL_MAX;
     s->most_curvature = 0;
     s->stop = RUNNING;
@@ -91,13 +91,23 @@ ROW void test(struct cg_state *s, double rr)
         end_round(s, NO_HEADWAY);
 }
 
-ROW void choose_beta(struct cg_state *s, double rz)
+ROW double next_beta(const struct cg_state *s, double rz)
+{
+    return s->directions > 0 ? rz / s->rz : 0;
+}
+
+ROW double next_alpha(const struct cg_state *s, double pq)
+{
+    return s->rz / pq;
+}
+
+ROW void choose_beta(struct cg_state *s, double rz, enum stop if_not_finite)
 {
     if (!is_finite(rz) || rz <= 0) {
-        end_round(s, is_finite(rz) ? BROKE_DOWN : OVERFLOWED);
+        end_round(s, is_finite(rz) ? BROKE_DOWN : if_not_finite);
         return;
     }
-    s->beta = s->directions > 0 ? rz / s->rz : 0;
+    s->beta = next_beta(s, rz);
     s->rz = rz;
     s->length = fma(s->beta * s->beta, s->length, rz);
 }
@@ -105,7 +115,7 @@ ROW void choose_beta(struct cg_state *s, double rz)
 /* The curvature p.Ap / p.Mp lies between the extreme eigenvalues of the preconditioned matrix. */
 ROW void choose_alpha(struct cg_state *s, double pq)
 {
-    const double alpha = s->rz / pq, curvature = pq / s->length;
+    const double alpha = next_alpha(s, pq), curvature = pq / s->length;
     s->directions++;
     s->least_curvature = smaller(curvature, s->least_curvature);
     s->most_curvature = smaller(larger(curvature, s->most_curvature), s->curvature_cap);
@@ -117,6 +127,7 @@ ROW void choose_alpha(struct cg_state *s, double pq)
         end_round(s, INDEFINITE);
     else if (s->least_curvature <= noise)
         end_round(s, SINGULAR);
+    s->older_alpha = s->alpha;
     s->alpha = s->stop ? 0 : alpha;
 }
 
@@ -163,12 +174,12 @@ ROW void decide(enum decision decision, struct cg_state *s, const double *totals
         test(s, totals[0]);
         break;
     case CHOOSE_BETA:
-        choose_beta(s, totals[0]);
+        choose_beta(s, totals[0], BROKE_DOWN);
         break;
     case TEST_AND_CHOOSE_BETA:
         test(s, totals[0]);
         if (!s->stop)
-            choose_beta(s, totals[count - 1]);
+            choose_beta(s, totals[count - 1], OVERFLOWED);
         break;
     case CHOOSE_ALPHA:
         choose_alpha(s, totals[0]);

@@ -13,6 +13,7 @@
 #define TABLED_FORMS(F, id)  F(id, 2) F(id, 3) F(id, 4) F(id, 13)
 #define STENCIL_FORMS(F, id) TABLED_FORMS(F, id) F(id, 7) F(id, WRAPPED)
 #define AXES_FORMS(F, id)    F(id, 3) F(id, 4) F(id, 7)
+#define AXIS_FORMS(F, id)    F(id, 1) F(id, 2) F(id, 4)
 #define WIDTH_FORMS(F, id)   F(id, 1) F(id, 2)
 
 /* With a row table q is not stored: DESCEND forms it again. */
@@ -40,17 +41,18 @@
     PLAIN (INSPECT_ENTRIES,  inspect_entries_row,  inspection,              0, 0, 3, 5)            \
     PLAIN (INSPECT_DIAGONAL, inspect_diagonal_row, inspection,              0, 0, 1, 3)            \
     PLAIN (STORE_DIAGONALS,  store_diagonals_row,  storing,                 0, 0, 0, 0)            \
+    PLAIN (COUNT_TERMS,      count_terms_row,      slicing,                 0, 0, 0, 1)            \
+    PLAIN (PLACE_TERMS,      place_terms_row,      slicing,                 0, 0, 0, 0)            \
     SHAPED(SURVEY_ROWS,      survey_rows_row,      product,   STORED_FORMS, 0, 0, 3, 3)            \
     SHAPED(CLASSIFY,         classify_row,         row_kinds, TABLED_FORMS, 0, 0, 0, 0)            \
     SHAPED(CONFIRM_KIND,     confirm_kind_row,     row_kinds, TABLED_FORMS, 0, 0, 0, 0)            \
     PLAIN (SURVEY_RHS,       survey_rhs_row,       system,                  0, 0, 0, 4)            \
-    PLAIN (START,            start_row,            system,                  3, 0, 2, 0)            \
+    PLAIN (START,            start_row,            system,                  2, 0, 2, 0)            \
     PLAIN (PROPOSE,          propose_row,          system,                  1, 0, 0, 0)            \
     SHAPED(RESIDUAL,         residual_row,         system,    STORED_FORMS, 1, 0, 3, 2)            \
     PLAIN (KEEP,             keep_row,             system,                  1, 0, 0, 0)            \
     SHAPED(FIT_GRID,         fit_grid_row,         finest,    STORED_FORMS, 0, 0, 0, 0)            \
     SHAPED(LOAD_FINEST,      load_finest_row,      finest,    STORED_FORMS, 0, 0, 0, 0)            \
-    PLAIN (LOAD_BLOCKS,      load_blocks_row,      reduction,               0, 0, 0, 0)            \
     SHAPED(FACTOR,           factor_row,           reduction, WIDTH_FORMS,  0, 0, 0, 0)            \
     SHAPED(FORWARD,          forward_row,          reduction, WIDTH_FORMS,  0, 0, 0, 0)            \
     SHAPED(BACKWARD,         backward_row,         reduction, WIDTH_FORMS,  0, 0, 0, 0)
@@ -70,7 +72,7 @@
     PLAIN (REMOVE_MEAN,  remove_mean_row,  smoothing,                1, 0, 0, 0)                   \
     SHAPED(SURVEY_LEVEL, survey_level_row, smoothing, STENCIL_FORMS, 1, 0, 4, 1)                   \
     SHAPED(WEIGH,        weigh_row,        halving,   STENCIL_FORMS, 0, 0, 0, 0)                   \
-    PLAIN (GALERKIN,     galerkin_row,     halving,                  0, 0, 0, 0)
+    SHAPED(GALERKIN,     galerkin_row,     halving,   AXIS_FORMS,    0, 0, 0, 0)
 
 #define KERNELS(PLAIN, SHAPED)                                                                     \
     SHARED_KERNELS(PLAIN, SHAPED) DOUBLE_KERNELS(PLAIN, SHAPED) SINGLE_KERNELS(PLAIN, SHAPED)

@@ -14,6 +14,9 @@ enum kernel { KERNELS(NAME_OF, NAME_OF) KERNEL_COUNT };
 
 enum { MOST_STORES = 4, MOST_TOTALS = 8 };
 
+/* On a GPU, this output is left out if its array is NULL. */
+enum { OPTIONAL_STORE = 1 };
+
 union inputs {
     struct shape shape;
     struct product product;
@@ -22,6 +25,7 @@ union inputs {
     struct system system;
     struct inspection inspection;
     struct storing storing;
+    struct slicing slicing;
     struct row_kinds row_kinds;
     struct finest finest;
     struct smoothing smoothing;
@@ -42,6 +46,13 @@ struct step {
     struct cg_state *state;
     union inputs in;
 };
+
+/* For a step that has forms: the tile is whole, and none of its rows looks past either end. */
+ROW bool is_inner(const struct step *step, int tile)
+{
+    const int reach = step->in.shape.reach;
+    return tile * TILE >= reach && (tile + 1) * TILE <= step->rows - reach;
+}
 
 /* A row's results: values for out[0 .. stores), a float for the array after those, and terms. */
 struct outputs {

@@ -78,6 +78,26 @@ void run_step(struct queue *queue, struct step step)
     run_steps(queue, &step, 1);
 }
 
+void prepare_loop(struct queue *queue, struct loop *loop)
+{
+    if (ok(queue) && backend_of(queue)->prepare)
+        backend_of(queue)->prepare(queue, loop);
+}
+
+void discard_loop(struct queue *queue, struct loop *loop)
+{
+    if (loop->prepared)
+        backend_of(queue)->discard(queue, loop);
+}
+
+void run_loop(struct queue *queue, const struct loop *loop)
+{
+    if (loop->prepared && ok(queue))
+        backend_of(queue)->run_prepared(queue, loop);
+    for (int k = 0; !loop->prepared && k < loop->repeats; k++)
+        run_steps(queue, loop->steps, loop->count);
+}
+
 struct totals measure(struct queue *queue, struct step step)
 {
     struct totals totals = {{0}};

@@ -73,4 +73,23 @@ ROW double pair_value(const struct source *s, double value, double mirror)
     return value == mirror ? value : 0.5 * value + 0.5 * mirror;
 }
 
+/* The entry of the symmetric matrix at a place in row i. */
+struct symmetric_entry {
+    int column;
+    double value;
+    bool alone; /* its mirror is not stored */
+};
+
+ROW struct symmetric_entry symmetric_entry_at(const struct source *s, int i, struct span span, int64_t place)
+{
+    const int64_t j = source_column(s, i, place);
+    struct symmetric_entry entry = {(int)j, source_value(s, i, j, place), false};
+    if (entry.value != 0 && j != i) {
+        const double mirror = source_mirror(s, i, entry.column, place - span.first);
+        entry.value = pair_value(s, entry.value, mirror);
+        entry.alone = mirror == 0;
+    }
+    return entry;
+}
+
 #endif

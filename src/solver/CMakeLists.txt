@@ -3,7 +3,7 @@ add_subdirectory(../kernels ${PROJECT_BINARY_DIR}/src/kernels)
 
 add_library(cgsolve_solver OBJECT
   arena.c blocks.c cg.c cholesky.c descriptor.c device.c estimates.c fast.c inspect.c names.c
-  preconditioner.c rows.c sliced.c solve.c solver.c stored.c tidy.c verdict.c
+  preconditioner.c rounds.c rows.c sliced.c solve.c solver.c stored.c tidy.c verdict.c
   multigrid/cycle.c multigrid/grid.c multigrid/hierarchy.c)
 target_include_directories(cgsolve_solver PUBLIC
                            ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)

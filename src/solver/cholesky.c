@@ -40,7 +40,6 @@ static const void *append_solve(const struct preconditioner *m, struct plan *pla
 /* Returns false if a pivot was clearly negative. */
 static bool factor(struct queue *queue, struct reduction in)
 {
-    run_step(queue, (struct step){LOAD_BLOCKS, in.blocks * in.width, .in.reduction = in});
     for (int64_t stride = 1; stride <= in.blocks; stride *= 2)
         run_step(queue, level_step(FACTOR, in, (int)stride));
     int indefinite = 0;
@@ -57,11 +56,11 @@ bool set_up_cholesky(const struct stored *a, bool single, struct preconditioner 
         return false;
     }
     int lanes = 1;
-    while (2 * lanes <= width && lanes < 32)
+    while (width > WIDEST_UNROLLED && 2 * lanes <= width && lanes < 32)
         lanes *= 2;
     const int blocks = (a->n - 1) / width + 1;
     const struct reduction in = {
-        .shape.form = width <= 2 ? width : ANY,
+        .shape.form = width <= WIDEST_UNROLLED ? width : ANY,
         .a = a->exact,
         .width = width,
         .blocks = blocks,

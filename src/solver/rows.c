@@ -81,3 +81,16 @@ struct rows collect_rows(struct arena *arena, int n, entry_list *list, const voi
     }
     return *rows;
 }
+
+struct descriptor describe_rows(struct rows rows, int n, cgsolve_triangle triangle)
+{
+    return (struct descriptor){.values = rows.starts[n],
+                               .matrix = {.format = CGSOLVE_CSR,
+                                          .triangle = (int32_t)triangle,
+                                          .n = n,
+                                          .values = rows.values,
+                                          .pointer_type = CGSOLVE_INT64,
+                                          .entries = rows.starts[n],
+                                          .pointers = rows.starts,
+                                          .columns = rows.columns}};
+}

@@ -2,7 +2,7 @@
 #ifndef SOLVER_ROWS_H
 #define SOLVER_ROWS_H
 
-#include "solver/arena.h"
+#include "solver/descriptor.h"
 
 struct rows {
     int64_t *starts; /* n + 1 of them */
@@ -18,5 +18,7 @@ typedef void entry_list(struct queue *queue, const void *context, struct collect
 
 /* Repeated entries are summed in the order that they came. */
 struct rows collect_rows(struct arena *arena, int n, entry_list *list, const void *context);
+
+struct descriptor describe_rows(struct rows rows, int n, cgsolve_triangle triangle);
 
 #endif

@@ -1,9 +1,8 @@
-/* Sliced rows, the storage for a matrix whose diagonals are mostly empty. Built on the host. */
+/* Sliced rows, the storage for a matrix whose diagonals are mostly empty. */
 #include "kernels/source_entries.h"
 #include "solver/rows.h"
 #include "solver/stored.h"
 
-/* Both triangles of the symmetric matrix, without zeros. */
 static void list_symmetric(struct queue *queue, const void *context, struct collector *collector)
 {
     (void)queue;
@@ -11,95 +10,97 @@ static void list_symmetric(struct queue *queue, const void *context, struct coll
     for (int i = 0; i < s->n; i++) {
         const struct span span = source_span(s, i);
         for (int64_t place = span.first; place < span.end; place++) {
-            const int64_t j = source_column(s, i, place);
-            const double own = source_value(s, i, j, place);
-            if (own == 0)
-                continue;
-            const double mirror = j == i ? own : source_mirror(s, i, (int)j, place - span.first);
-            const double value = j == i ? own : pair_value(s, own, mirror);
-            if (value != 0)
-                add_entry(collector, i, (int)j, value);
-            if (value != 0 && mirror == 0)
-                add_entry(collector, (int)j, i, value);
+            const struct symmetric_entry entry = symmetric_entry_at(s, i, span, place);
+            if (entry.value != 0)
+                add_entry(collector, i, entry.column, entry.value);
+            if (entry.value != 0 && entry.alone)
+                add_entry(collector, entry.column, i, entry.value);
         }
     }
 }
 
-static int64_t length_of(const struct rows *rows, int n, int i)
+/* Adds the mirrors that are not stored, on the host. */
+static struct source both_triangles(struct arena *scratch, struct arena *staging,
+                                    const struct descriptor *d)
 {
-    return i < n ? rows->starts[i + 1] - rows->starts[i] : 0;
+    const struct source source = source_of(scratch, d, to_host);
+    const struct rows rows = collect_rows(scratch, source.n, list_symmetric, &source);
+    give_back(staging);
+    if (!ok(scratch->queue))
+        return source;
+    const struct descriptor whole = describe_rows(rows, source.n, CGSOLVE_BOTH);
+    return source_of(staging, &whole, to_device);
 }
 
 /* As long as the slice's longest row, unless that would more than double its size. */
-static int64_t slice_width(const struct rows *rows, int n, int first)
+static int64_t slice_width(const int *lengths, int rows, bool *cut)
 {
     int64_t longest = 0, total = 0;
-    for (int i = first; i < first + SLICE; i++) {
-        longest = length_of(rows, n, i) > longest ? length_of(rows, n, i) : longest;
-        total += length_of(rows, n, i);
+    for (int i = 0; i < rows && i < SLICE; i++) {
+        longest = lengths[i] > longest ? lengths[i] : longest;
+        total += lengths[i];
     }
-    return longest * SLICE <= 2 * total ? longest : total / SLICE;
+    if (longest * SLICE <= 2 * total)
+        return longest;
+    *cut = true;
+    return total / SLICE;
 }
 
-struct layout {
-    int64_t *slices, *tails;
-    int *columns;
-    double *values; /* the terms, and then the diagonal */
-};
-
-static void place_row(const struct rows *rows, int i, const struct stored *a, struct layout to)
+static const int64_t *uploaded(struct stored *a, const int64_t *starts, int64_t count)
 {
-    const struct power scale = power_of_two(a->sign, -a->exponent);
-    const int64_t start = to.slices[i / SLICE], width = (to.slices[i / SLICE + 1] - start) / SLICE;
-    const int64_t length = length_of(rows, a->n, i);
-    for (int64_t k = 0; k < length || k < width; k++) {
-        const int64_t at = k < width ? start + k * SLICE + i % SLICE : to.tails[i] + k - width;
-        to.columns[at] = k < length ? rows->columns[rows->starts[i] + k] : i;
-        to.values[at] = k < length ? scaled(rows->values[rows->starts[i] + k], scale) : 0;
-        if (k < length && to.columns[at] == i)
-            to.values[to.tails[a->n] + i] = to.values[at];
-    }
-}
-
-static const void *uploaded(struct stored *a, const void *array, int64_t count, size_t size)
-{
-    void *copy = take(&a->memory, count, size);
-    copy_bytes(a->memory.queue, copy, array, count * size);
+    int64_t *copy = take(&a->memory, count, sizeof *copy);
+    copy_bytes(a->memory.queue, copy, starts, count * sizeof *copy);
     return copy;
 }
 
-void store_sliced(struct arena *scratch, const struct descriptor *d, struct stored *a)
+/* Where each row's excess over its slice starts, and after them the end of all terms. */
+static const int64_t *find_tails(struct arena *scratch, const int *lengths, const int64_t *slices, int n)
 {
-    const int n = a->n, slices = (n + SLICE - 1) / SLICE;
-    const struct source source = source_of(scratch, d, to_host);
-    const struct rows rows = collect_rows(scratch, n, list_symmetric, &source);
-    struct layout to = {take_host(scratch, slices + 1, sizeof *to.slices),
-                        take_host(scratch, n + 1, sizeof *to.tails)};
-    if (!ok(scratch->queue))
-        return;
-
-    for (int s = 0; s < slices; s++)
-        to.slices[s + 1] = to.slices[s] + SLICE * slice_width(&rows, n, s * SLICE);
-    to.tails[0] = to.slices[slices];
-    for (int i = 0; i < n; i++) {
-        const int64_t width = (to.slices[i / SLICE + 1] - to.slices[i / SLICE]) / SLICE;
-        const int64_t excess = length_of(&rows, n, i) - width;
-        to.tails[i + 1] = to.tails[i] + (excess > 0 ? excess : 0);
+    int64_t *tails = take_host(scratch, n + 1, sizeof *tails);
+    if (tails)
+        tails[0] = slices[(n + SLICE - 1) / SLICE];
+    for (int i = 0; tails && i < n; i++) {
+        const int64_t excess = lengths[i] - (slices[i / SLICE + 1] - slices[i / SLICE]) / SLICE;
+        tails[i + 1] = tails[i] + (excess > 0 ? excess : 0);
     }
-    const int64_t terms = to.tails[n];
-    a->values = terms + n;
-    to.columns = take_host(scratch, terms, sizeof *to.columns);
-    to.values = take_host(scratch, a->values, sizeof *to.values);
-    for (int i = 0; i < n && ok(scratch->queue); i++)
-        place_row(&rows, i, a, to);
+    return tails;
+}
 
-    const double *values = uploaded(a, to.values, a->values, sizeof *values);
-    a->exact = (struct matrix){
-        .shape.form = SLICED,
-        .n = n,
-        .diagonal = values ? values + terms : NULL,
-        .values = values,
-        .columns = uploaded(a, to.columns, terms, sizeof *to.columns),
-        .slices = uploaded(a, to.slices, slices + 1, sizeof *to.slices),
-        .tails = terms > to.tails[0] ? uploaded(a, to.tails, n + 1, sizeof *to.tails) : NULL};
+/* Finds where the slices and the tails start, and returns the number of terms in all. */
+static int64_t lay_out(struct arena *scratch, struct slicing *in, struct stored *a)
+{
+    const int n = a->n, count = (n + SLICE - 1) / SLICE;
+    const int *lengths = to_host(scratch, in->lengths, n, sizeof *lengths);
+    int64_t *slices = take_host(scratch, count + 1, sizeof *slices);
+    if (!ok(scratch->queue))
+        return 0;
+
+    bool cut = false;
+    for (int s = 0, i = 0; s < count; s++, i += SLICE)
+        slices[s + 1] = slices[s] + SLICE * slice_width(&lengths[i], n - i, &cut);
+    in->slices = uploaded(a, slices, count + 1);
+    const int64_t *tails = cut ? find_tails(scratch, lengths, slices, n) : NULL;
+    in->tails = tails ? uploaded(a, tails, n + 1) : NULL;
+    return tails ? tails[n] : slices[count];
+}
+
+void store_sliced(struct arena *scratch, struct arena *staging, const struct descriptor *d,
+                  const struct source *source, struct stored *a)
+{
+    struct queue *queue = scratch->queue;
+    struct slicing in = {*source, power_of_two(a->sign, -a->exponent),
+                         take(scratch, a->n, sizeof *in.lengths)};
+    if (measure(queue, (struct step){COUNT_TERMS, a->n, .in.slicing = in}).of[0] > 0) {
+        in.source = both_triangles(scratch, staging, d);
+        run_step(queue, (struct step){COUNT_TERMS, a->n, .in.slicing = in});
+    }
+
+    const int64_t terms = lay_out(scratch, &in, a);
+    a->values = terms + a->n;
+    in.columns = take(&a->memory, terms, sizeof *in.columns);
+    in.values = take_zeros(&a->memory, a->values, sizeof *in.values);
+    in.diagonal = in.values ? in.values + terms : NULL;
+    run_step(queue, (struct step){PLACE_TERMS, a->n, .in.slicing = in});
+    a->exact = (struct matrix){{SLICED}, a->n, in.diagonal, in.values,
+                               .columns = in.columns, .slices = in.slices, .tails = in.tails};
 }

@@ -8,7 +8,10 @@
 enum { PATIENCE_BEFORE_JACOBI = 60, PATIENCE = 1000 };
 
 struct attempt {
-    struct problem problem;
+    cgsolve_solver *solver;
+    const struct method *method;
+    const double *b; /* these two are in device memory */
+    double *x;
     cgsolve_solve_options options;
     struct cg_state *state; /* the host's copy */
     int64_t reported;       /* the iterations that the monitor knows of, or -1 */
@@ -33,7 +36,7 @@ static void check_tolerance(struct queue *queue, const char *name, double value)
 
 static void take_options(struct attempt *t, const cgsolve_solve_options *options)
 {
-    struct queue *queue = &t->problem.solver->queue;
+    struct queue *queue = &t->solver->queue;
     t->options = defaults;
     TAKE_STRUCT(queue, cgsolve_solve_options, context, &t->options, options);
     check_tolerance(queue, "rtol", t->options.rtol);
@@ -42,20 +45,20 @@ static void take_options(struct attempt *t, const cgsolve_solve_options *options
         fail(queue, CGSOLVE_INVALID_ARGUMENT, "max_iterations is %lld, and must not be negative",
              (long long)t->options.max_iterations);
     if (t->options.max_iterations == -1)
-        t->options.max_iterations = (int64_t)larger(10000, 100.0 * t->problem.solver->setup.a.n);
+        t->options.max_iterations = (int64_t)larger(10000, 100.0 * t->solver->setup.a.n);
 }
 
 static bool can_change(const struct attempt *t)
 {
-    const struct setup *setup = &t->problem.solver->setup;
-    return t->problem.method + 1 < setup->methods + setup->method_count;
+    const struct setup *setup = &t->solver->setup;
+    return t->method + 1 < setup->methods + setup->method_count;
 }
 
 static void use_method(struct attempt *t, const struct method *method)
 {
-    const struct stored *a = &t->problem.solver->setup.a;
+    const struct stored *a = &t->solver->setup.a;
     struct cg_state *s = t->state;
-    t->problem.method = method;
+    t->method = method;
     s->reduction = method->single ? 0x1p-17 : 0x1p-50;
     s->flatness = method->single ? 0x1p-30 : 0x1p-52;
     s->curvature_cap =
@@ -65,19 +68,19 @@ static void use_method(struct attempt *t, const struct method *method)
         s->patience = can_change(t) ? PATIENCE_BEFORE_JACOBI : PATIENCE;
     else
         s->patience = method->single ? (int64_t)a->n + PATIENCE : INT64_MAX;
-    forget_coefficients(&t->problem.solver->coefficients);
+    forget_coefficients(&t->solver->coefficients);
 }
 
 static void send_state(struct attempt *t)
 {
-    cgsolve_solver *solver = t->problem.solver;
+    cgsolve_solver *solver = t->solver;
     copy_bytes(&solver->queue, &solver->work.board->state, t->state, sizeof *t->state);
 }
 
 /* Hands the new part of the log to the estimates and the monitor. */
 static void report(struct attempt *t)
 {
-    cgsolve_solver *solver = t->problem.solver;
+    cgsolve_solver *solver = t->solver;
     const struct cg_state *s = t->state;
     const int64_t first = t->reported < s->iterations ? t->reported + 1 : s->iterations;
     double norms[LOG_LENGTH + 1];
@@ -100,8 +103,8 @@ static void report(struct attempt *t)
 /* Waits for the device. Returns false if there is nothing to go on with. */
 static bool look(struct attempt *t)
 {
-    cgsolve_solver *solver = t->problem.solver;
-    queue_check(&t->problem);
+    cgsolve_solver *solver = t->solver;
+    queue_check(solver, t->method, t->x);
     copy_bytes(&solver->queue, &solver->board, solver->work.board, sizeof solver->board);
     if (!ok(&solver->queue) || t->state->refused || !is_finite(t->state->first_norm))
         return false;
@@ -109,18 +112,17 @@ static bool look(struct attempt *t)
     return true;
 }
 
-static bool run_round(struct attempt *t)
+static bool run_round(struct attempt *t, const struct loop *beginning)
 {
-    queue_round(&t->problem);
+    run_loop(&t->solver->queue, beginning);
     for (;;) {
-        queue_iterations(&t->problem);
+        run_loop(&t->solver->queue, &t->method->iterations);
         if (!look(t))
             return false;
         if (t->state->stop)
             return true;
         if (t->interrupted) {
             end_round(t->state, HALTED);
-            t->state->alpha = 0; /* r has not taken this step, so x must not */
             send_state(t);
             return look(t);
         }
@@ -129,8 +131,8 @@ static bool run_round(struct attempt *t)
 
 static bool run_first_round(struct attempt *t, bool guess)
 {
-    const cgsolve_solver *solver = t->problem.solver;
-    *t->state = (struct cg_state){.rtol = t->options.rtol,
+    const cgsolve_solver *solver = t->solver;
+    *t->state = (struct cg_state){.b = t->b, .x = t->x, .rtol = t->options.rtol,
                                   .atol = t->options.atol,
                                   .max_iterations = t->options.max_iterations,
                                   .matrix_sign = solver->setup.a.sign,
@@ -138,8 +140,7 @@ static bool run_first_round(struct attempt *t, bool guess)
                                   .log = solver->work.board->log};
     use_method(t, solver->setup.methods);
     send_state(t);
-    queue_opening(&t->problem, guess);
-    return run_round(t);
+    return run_round(t, &t->method->openings[guess]);
 }
 
 static void refuse_vectors(struct queue *queue, const struct cg_state *s)
@@ -159,7 +160,7 @@ static void refuse_vectors(struct queue *queue, const struct cg_state *s)
 
 static struct verdict run_rounds(struct attempt *t)
 {
-    struct queue *queue = &t->problem.solver->queue;
+    struct queue *queue = &t->solver->queue;
     struct cg_state *s = t->state;
     bool alive = run_first_round(t, t->options.use_guess);
     if (!alive && ok(queue) && !s->refused) {
@@ -170,18 +171,18 @@ static struct verdict run_rounds(struct attempt *t)
         refuse_vectors(queue, s);
 
     struct verdict verdict = {FINISH};
-    for (double start_norm = s->first_norm; alive; alive = run_round(t)) {
-        const struct round round = {start_norm, t->problem.method->single, verdict.next == RETRACE,
+    for (double start_norm = s->first_norm; alive; alive = run_round(t, &t->method->new_round)) {
+        const struct round round = {start_norm, t->method->single, verdict.next == RETRACE,
                                     t->interrupted, can_change(t)};
         verdict = verdict_on(s, &round);
         if (verdict.next == FINISH)
             break;
         if (verdict.next == CHANGE_METHOD) {
             t->warnings |= round.single ? CGSOLVE_FINISHED_IN_DOUBLE : CGSOLVE_FINISHED_WITH_JACOBI;
-            use_method(t, t->problem.method + 1);
+            use_method(t, t->method + 1);
         }
         if (s->skip_keep)
-            queue_return_to_best(&t->problem);
+            run_loop(queue, &t->method->return_to_best);
         start_norm = s->best_norm;
         begin_round(s, verdict.goal);
         send_state(t);
@@ -198,15 +199,15 @@ static cgsolve_result result_of(const struct attempt *t, struct verdict verdict)
     const bool inaccurate =
         verdict.reason == CGSOLVE_CONVERGED && s->roughness > larger(0x1p-10, 0x1p10 * relative);
     return (cgsolve_result){.reason = (int32_t)verdict.reason,
-                            .warnings = t->warnings | t->problem.solver->setup.a.warnings |
+                            .warnings = t->warnings | t->solver->setup.a.warnings |
                                         (swamped ? CGSOLVE_SWAMPED_RHS : 0) |
                                         (inaccurate ? CGSOLVE_INACCURATE_SOLUTION : 0),
                             .iterations = s->iterations,
                             .residual_norm = scaled(s->best_norm, s->b_out),
                             .relative_residual = relative,
-                            .preconditioner = (int32_t)t->problem.method->preconditioner,
+                            .preconditioner = (int32_t)t->method->preconditioner,
                             .precision =
-                                t->problem.method->single ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
+                                t->method->single ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
                             .explanation = verdict.explanation};
 }
 
@@ -219,7 +220,7 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     struct queue *queue = &solver->queue;
     const double started = seconds_now();
     enter(queue);
-    struct attempt t = {{solver, .b = b, .x = x}, .state = &solver->board.state, .reported = -1};
+    struct attempt t = {solver, .b = b, .x = x, .state = &solver->board.state, .reported = -1};
     take_options(&t, options);
     cgsolve_result own = {0};
     TAKE_STRUCT(queue, cgsolve_result, solve_seconds, &own, result);
@@ -227,15 +228,15 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     const size_t bytes = solver->setup.a.n * sizeof *x;
     if (!on_device(queue, b) || overlap(b, x, bytes)) {
         copy_bytes(queue, solver->work.b, b, bytes);
-        t.problem.b = solver->work.b;
+        t.b = solver->work.b;
     }
     if (!on_device(queue, x)) {
         copy_bytes(queue, solver->work.x, x, t.options.use_guess ? bytes : 0);
-        t.problem.x = solver->work.x;
+        t.x = solver->work.x;
     }
 
     const struct verdict verdict = run_rounds(&t);
-    copy_bytes(queue, x, t.problem.x, t.problem.x != x ? bytes : 0);
+    copy_bytes(queue, x, t.x, t.x != x ? bytes : 0);
     if (ok(queue)) {
         solver->coefficients.energy = t.state->energy;
         own = result_of(&t, verdict);

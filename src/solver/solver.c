@@ -6,6 +6,8 @@
 
 #include "solver/versioned.h"
 
+enum { VECTORS_IN_USE = 5 };
+
 double seconds_now(void)
 {
     struct timespec now;
@@ -41,7 +43,13 @@ static int64_t iteration_bytes(const struct stored *a, const struct method *meth
                          : method->stores_q ? 9
                                             : 8) +
                         (method->preconditioner == CGSOLVE_JACOBI ? 2 : 0);
-    return matrix + vectors * n * size;
+    return matrix + vectors * n * size - (method->in_pairs ? n * size / 2 : 0);
+}
+
+/* On a GPU, launches then cost more than loads. */
+static bool is_small(const cgsolve_device *device, const struct stored *a)
+{
+    return device->gpu >= 0 && a->nonzeros * 32 <= device->cache_bytes;
 }
 
 static void add_method(cgsolve_solver *solver, struct setup *setup,
@@ -53,19 +61,19 @@ static void add_method(cgsolve_solver *solver, struct setup *setup,
     struct method *method = &setup->methods[setup->method_count++];
     *method = (struct method){preconditioner, single, as_asked ? a->fast : a->exact};
 
-    /* Fusing reads two vectors at each neighbour. That pays for few neighbours, and on a GPU for
-     * a system so small that launches cost more than loads. */
+    /* Fusing reads two vectors at each neighbour. That pays if they are few, or cheap. */
     const bool narrow = !a->exact.slices && a->uppers >= 1 && a->uppers <= 4;
-    const bool small = device->gpu >= 0 && a->nonzeros * 32 <= device->cache_bytes;
-    method->fused = chooses(device, USE_FUSION, narrow || small);
+    method->fused = chooses(device, USE_FUSION, narrow || is_small(device, a));
     method->stores_q = !(method->fused && narrow && method->a.table);
+    const bool vectors_overflow_cache = (int64_t)a->n * VECTORS_IN_USE * (int64_t)sizeof(double) > device->cache_bytes;
+    method->in_pairs = device->gpu >= 0 && chooses(device, USE_PAIRS, vectors_overflow_cache);
     method->iteration_bytes = iteration_bytes(a, method);
 
-    plan_iteration(setup, &solver->work, method);
-    method->loop.repeats = method->loop.count > 6 ? 1 : LOG_LENGTH / 2;
-    while (method->loop.repeats > 1 &&
-           method->iteration_bytes * 2 * method->loop.repeats > device->batch_bytes)
-        method->loop.repeats /= 2;
+    plan_method(setup, &solver->work, method);
+    struct loop *loop = &method->iterations;
+    loop->repeats = preconditioner > CGSOLVE_JACOBI ? 1 : LOG_LENGTH / 2;
+    while (loop->repeats > 1 && method->iteration_bytes * 2 * loop->repeats > device->batch_bytes)
+        loop->repeats /= 2;
 }
 
 static void add_methods(cgsolve_solver *solver, struct setup *setup)
@@ -81,15 +89,18 @@ static void add_methods(cgsolve_solver *solver, struct setup *setup)
 
     /* The others are seldom needed, and run step by step. */
     for (int k = 1; k < setup->method_count; k++)
-        setup->methods[k].loop.repeats = (int)smaller(setup->methods[k].loop.repeats, 16);
-    if (ok(queue) && queue->device->backend->prepare)
-        queue->device->backend->prepare(queue, &setup->methods[0].loop);
+        setup->methods[k].iterations.repeats = (int)smaller(setup->methods[k].iterations.repeats, 16);
+    struct method *first = setup->methods;
+    prepare_loop(queue, &first->iterations);
+    for (int guess = 0; guess < 2 && is_small(queue->device, &setup->a); guess++)
+        prepare_loop(queue, &first->openings[guess]);
 }
 
 static void discard_setup(struct queue *queue, struct setup *setup)
 {
-    if (setup->methods[0].loop.prepared)
-        queue->device->backend->discard(queue, &setup->methods[0].loop);
+    discard_loop(queue, &setup->methods->iterations);
+    for (int guess = 0; guess < 2; guess++)
+        discard_loop(queue, &setup->methods->openings[guess]);
     give_back(&setup->plans);
     give_back(&setup->m.memory);
     give_back(&setup->a.memory);

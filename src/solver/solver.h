@@ -25,7 +25,9 @@ struct method {
     struct matrix a;
     bool fused;    /* turning and multiplying are one pass */
     bool stores_q; /* or else descending forms it again */
-    struct loop loop;
+    bool in_pairs; /* x takes its steps two at a time */
+    struct loop openings[2]; /* of a solve and its first round, without and with a guess */
+    struct loop return_to_best, new_round, iterations;
     int64_t iteration_bytes;
 };
 
@@ -50,20 +52,9 @@ struct cgsolve_solver {
     double load_seconds, setup_seconds;
 };
 
-/* The steps of CG (cg.c). */
-void plan_iteration(struct setup *setup, const struct workspace *work, struct method *method);
-
-struct problem {
-    cgsolve_solver *solver;
-    const struct method *method;
-    const double *b; /* these two are in device memory */
-    double *x;
-};
-void queue_opening(const struct problem *problem, bool guess);
-void queue_return_to_best(const struct problem *problem);
-void queue_round(const struct problem *problem);
-void queue_iterations(const struct problem *problem);
-void queue_check(const struct problem *problem);
+/* The steps of CG (cg.c and rounds.c). */
+void plan_method(struct setup *setup, const struct workspace *work, struct method *method);
+void queue_check(cgsolve_solver *solver, const struct method *method, double *x);
 
 double seconds_now(void);
 

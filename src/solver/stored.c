@@ -90,12 +90,10 @@ static void store(struct arena *scratch, struct arena *staging, struct descripto
         return;
 
     const bool half_full = (a->uppers + 1.0) * a->n <= (double)(a->nonzeros + a->n);
-    if (chooses(queue->device, USE_DIAGONALS, half_full)) {
+    if (chooses(queue->device, USE_DIAGONALS, half_full))
         store_diagonals(&source, a);
-    } else {
-        give_back(staging);
-        store_sliced(scratch, d, a);
-    }
+    else
+        store_sliced(scratch, staging, d, &source, a);
     if (purpose == FOR_SOLVING)
         survey(a);
 }

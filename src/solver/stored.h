@@ -41,7 +41,7 @@ void make_fast(struct stored *a, bool single);
 /* The parts of store_matrix. */
 void inspect(struct arena *scratch, const struct descriptor *d, const struct source *source,
              double tolerance, enum purpose purpose, struct stored *a);
-void store_sliced(struct arena *scratch, const struct descriptor *d, struct stored *a);
+void store_sliced(struct arena *scratch, struct arena *staging, const struct descriptor *d, const struct source *source, struct stored *a);
 
 static inline int half_bandwidth(const struct stored *a)
 {

@@ -68,13 +68,7 @@ void tidy(struct arena *scratch, struct descriptor *d)
     const struct rows rows = collect_rows(scratch, (int)m->n, list_entries, &untidy);
     if (!ok(scratch->queue))
         return;
-    d->values = rows.starts[m->n];
-    *m = (cgsolve_matrix){.format = CGSOLVE_CSR,
-                          .triangle = m->triangle,
-                          .n = m->n,
-                          .values = rows.values,
-                          .pointer_type = CGSOLVE_INT64,
-                          .entries = d->values,
-                          .pointers = rows.starts,
-                          .columns = rows.columns};
+    const bool transposed = d->transposed;
+    *d = describe_rows(rows, (int)m->n, m->triangle);
+    d->transposed = transposed;
 }

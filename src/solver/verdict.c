@@ -1,5 +1,8 @@
 #include "solver/verdict.h"
 
+static const char at_the_floor[] =
+    "rounding keeps the tolerance out of reach; x is the best that was found";
+
 static struct verdict finish(cgsolve_reason reason, const char *explanation)
 {
     return (struct verdict){FINISH, .reason = reason, .explanation = explanation};
@@ -7,12 +10,14 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
 
 static struct verdict failure(const struct cg_state *s)
 {
+    /* What is left of a b that lies in the range is rounding, which does not. */
+    if (s->best_norm <= 0x1p-40 * s->b_norm)
+        return finish(CGSOLVE_STAGNATED, at_the_floor);
     if (s->stop == INDEFINITE)
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix is indefinite: it has eigenvalues of both signs, and conjugate "
                       "gradients needs a definite one");
-    /* What is left of a b that lies in the range is rounding, which does not. */
-    if (s->stop == SINGULAR && s->best_norm > 0x1p-40 * s->b_norm)
+    if (s->stop == SINGULAR)
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix looks singular, and b inconsistent with it; with no fixed "
                       "boundary value, b must sum to zero");
@@ -26,8 +31,11 @@ static struct verdict failure(const struct cg_state *s)
         return finish(CGSOLVE_STAGNATED,
                       "the residual stopped falling: the matrix is singular with an inconsistent "
                       "b, or needs another preconditioner");
-    return finish(CGSOLVE_STAGNATED,
-                  "rounding keeps the tolerance out of reach; x is the best that was found");
+    if (s->best_norm > 0x1p-20 * s->b_norm)
+        return finish(CGSOLVE_STAGNATED,
+                      "rounding keeps the tolerance far out of reach: the matrix is very "
+                      "ill-conditioned, or singular with an inconsistent b");
+    return finish(CGSOLVE_STAGNATED, at_the_floor);
 }
 
 /* A restart aims below the tolerance, to leave room for rounding, but hardly further than the

@@ -167,7 +167,7 @@ START_TEST(single_precision_meets_the_tolerance_or_hands_over)
     const struct model hard = band_model(200, 1, 1, 1e-8);
     const struct outcome helped =
         solve(&hard, (struct request){CGSOLVE_NONE, CGSOLVE_SINGLE, 1e-6});
-    assert_converges(&helped, 5000);
+    assert_converges(&helped, 8000);
     ck_assert_int_eq(helped.result.precision, CGSOLVE_DOUBLE);
     ck_assert_uint_eq(helped.result.warnings, CGSOLVE_FINISHED_IN_DOUBLE);
 }

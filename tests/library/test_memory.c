@@ -26,7 +26,8 @@ void *__real_calloc(size_t count, size_t size);
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    return doomed() ? NULL : __real_calloc(count, size);
+    /* On a GPU this would reach into the CUDA runtime. */
+    return ledger.armed && test_device->gpu < 0 && doomed() ? NULL : __real_calloc(count, size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -34,9 +34,8 @@ ROW void visit(row_function *row_at, struct outputs outputs, int form, const str
 /* Unrolled forms have no bounds tests, so tiles near either end take the general one. */
 static int form_of_tile(const struct step *step, int tile)
 {
-    const struct shape shape = step->in.shape;
-    const bool inner = tile * TILE >= shape.reach && (tile + 1) * TILE <= step->rows - shape.reach;
-    return inner || !(shape.form & UNROLLED_BITS) ? shape.form : ANY;
+    const int form = step->in.shape.form;
+    return is_inner(step, tile) || !(form & UNROLLED_BITS) ? form : ANY;
 }
 
 #define STAMP(id, call, body)                                                                    \

@@ -108,9 +108,9 @@ static const struct backend cuda = {
     .on_host = on_cpu,
     .wait = wait,
     .run = run_on_gpu,
-    .prepare = prepare_loop,
-    .run_prepared = run_prepared_loop,
-    .discard = discard_loop,
+    .prepare = prepare_on_gpu,
+    .run_prepared = run_prepared_on_gpu,
+    .discard = discard_on_gpu,
 };
 
 static bool usable(cgsolve_device *device, cudaError_t status)

@@ -5,9 +5,7 @@ namespace
 {
 
 constexpr int CHAIN_THREADS = 512;
-#ifndef CHAIN_ROWS
-#define CHAIN_ROWS 1024
-#endif
+constexpr int CHAIN_ROWS = 2 * CHAIN_THREADS;
 
 template <kernel id, int form> ROW void run_form(const step &step)
 {

@@ -24,7 +24,7 @@ static void copy_on_host(const struct queue *queue, char *to, const char *from, 
 {
     const size_t piece = 256 << 10;
     const int threads = (int)at_most(queue->device->threads, 12); /* more only contend */
-#pragma omp parallel for num_threads(threads) schedule(static)
+#pragma omp parallel for num_threads(threads) schedule(static) if (bytes > piece)
     for (size_t at = 0; at < bytes; at += piece)
         memcpy(to + at, from + at, at_most(bytes - at, piece));
 }
@@ -82,7 +82,7 @@ void copy_with_gpu(struct queue *queue, void *to, const void *from, size_t bytes
     const enum cudaMemoryType target = memory_type(to, &gpu), origin = memory_type(from, &gpu);
     const bool up = origin == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
     const bool down = origin == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered;
-    if ((up || down) && bytes >= STAGING_BYTES) {
+    if (down || (up && bytes >= STAGING_BYTES)) {
         pthread_mutex_lock(&queue->device->cuda->staging_lock);
         (up ? upload : download)(queue, to, from, bytes);
         pthread_mutex_unlock(&queue->device->cuda->staging_lock);

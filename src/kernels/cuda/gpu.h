@@ -27,8 +27,8 @@ enum cudaMemoryType memory_type(const void *memory, int *gpu);
 void copy_with_gpu(struct queue *queue, void *to, const void *from, size_t bytes);
 
 void run_on_gpu(struct queue *queue, const struct step *step);
-void prepare_loop(struct queue *queue, struct loop *loop);
-void run_prepared_loop(struct queue *queue, const struct loop *loop);
-void discard_loop(struct queue *queue, struct loop *loop);
+void prepare_on_gpu(struct queue *queue, struct loop *loop);
+void run_prepared_on_gpu(struct queue *queue, const struct loop *loop);
+void discard_on_gpu(struct queue *queue, struct loop *loop);
 
 #endif

@@ -41,7 +41,7 @@ enum { LONGEST_CHAIN = 96 };
 bool fits_chain(const struct step *step);
 cudaError_t launch_chain(const struct launch *launch, const struct step *steps, int count);
 
-/* Iterations of plain or Jacobi CG as one kernel. `steps` are DESCEND, ADVANCE, DESCEND, ADVANCE,
+/* Iterations of plain or Jacobi CG as one kernel. `steps` are ADVANCE, DESCEND, ADVANCE, DESCEND,
  * and `mailbox` is device memory that starts as zeros. */
 enum { MAILBOX_BYTES = 16 * (3 * TILE + 1) };
 bool fits_resident(const struct card *card, const struct step *steps, int count);

@@ -92,7 +92,7 @@ static bool can_reside(struct queue *queue, const struct loop *loop)
     return false;
 }
 
-void prepare_loop(struct queue *queue, struct loop *loop)
+void prepare_on_gpu(struct queue *queue, struct loop *loop)
 {
     const size_t step_bytes = loop->count * sizeof *loop->steps;
     struct prepared *prepared = loop->prepared = calloc(1, sizeof *prepared);
@@ -109,21 +109,21 @@ void prepare_loop(struct queue *queue, struct loop *loop)
     while (loop->repeats > 1 && loop->repeats / 2 * loop->count >= GRAPH_STEPS)
         loop->repeats /= 2;
     if (!chooses(queue->device, USE_GRAPHS, true)) {
-        discard_loop(queue, loop);
+        discard_on_gpu(queue, loop);
         return;
     }
     copy_bytes(queue, prepared->memory, loop->steps, step_bytes);
     make_graph(queue, loop, prepared);
 }
 
-void run_prepared_loop(struct queue *queue, const struct loop *loop)
+void run_prepared_on_gpu(struct queue *queue, const struct loop *loop)
 {
     const struct prepared *prepared = loop->prepared;
     succeeded(queue, prepared->graph ? cudaGraphLaunch(prepared->graph, queue->device->stream)
                                      : launch_resident(queue, loop, loop->repeats));
 }
 
-void discard_loop(struct queue *queue, struct loop *loop)
+void discard_on_gpu(struct queue *queue, struct loop *loop)
 {
     struct prepared *prepared = loop->prepared;
     if (prepared->graph)

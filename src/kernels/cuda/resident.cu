@@ -3,6 +3,10 @@
 // Each block keeps the same tiles throughout. No other block needs their q and x, so those stay
 // in shared memory, as do the matrix's rows if there is room. The blocks meet only to swap tile
 // sums, and each then makes the same decision on its own copy of the scalars.
+//
+// Deciding takes one thread as long as a pass takes the rest. So a warp of its own, the clerk,
+// hands on alpha or beta at once and decides meanwhile, and a stop is seen one pass late.
+#include "kernels/cuda/mailbox.cuh"
 #include "kernels/cuda/visit.cuh"
 #include "kernels/decisions.h"
 
@@ -10,21 +14,8 @@ namespace
 {
 
 constexpr int GROUPS = 2; // of THREADS, each on a tile at a time
-constexpr int BLOCK = GROUPS * THREADS;
-constexpr size_t STATIC_BYTES = 6 * 1024;
-
-// A tile sum in two halves, each written whole beside the number of the pass. So the reader needs
-// no flag to wait for first, and a meeting costs one trip to memory.
-struct __align__(16) letter
-{
-    unsigned long long low, high;
-};
-
-struct mailbox {
-    letter descend[2][TILE], advance[1][TILE];
-    unsigned passes;
-};
-static_assert(sizeof(mailbox) <= MAILBOX_BYTES);
+constexpr int WORKERS = GROUPS * THREADS, BLOCK = WORKERS + WARP;
+constexpr size_t STATIC_BYTES = 8 * 1024;
 
 struct residence {
     iteration in; // of the first ADVANCE
@@ -34,67 +25,38 @@ struct residence {
     int tiles, tiles_each, repeats;
 };
 
-ROW void post(letter *to, double sum, unsigned pass)
-{
-    const unsigned long long stamp = static_cast<unsigned long long>(pass) << 32;
-    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(to),
-                 "l"(stamp | unsigned(__double2loint(sum))),
-                 "l"(stamp | unsigned(__double2hiint(sum)))
-                 : "memory");
-}
-
-// This thread's fold of the tile sums, once they have come.
-ROW double collect(const letter *letters, int tiles, unsigned pass)
-{
-    double sums[ROWS_PER_THREAD];
-    for (bool complete = false; !complete;) {
-        complete = true;
-        FOR_UNROLLED(int k = 0; k < ROWS_PER_THREAD; k++) {
-            const int tile = threadIdx.x % THREADS + k * THREADS;
-            letter got = {static_cast<unsigned long long>(pass) << 32,
-                          static_cast<unsigned long long>(pass) << 32};
-            if (tile < tiles)
-                asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
-                             : "=l"(got.low), "=l"(got.high)
-                             : "l"(letters + tile)
-                             : "memory");
-            complete &= got.low >> 32 == pass && got.high >> 32 == pass;
-            sums[k] = __hiloint2double(int(got.high), int(got.low));
-        }
-    }
-    return fold_own(sums, false);
-}
-
-ROW void fence()
-{
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
-}
-
 struct own_tiles {
     int first, count;
     double *folds;
 };
 
-// One pass over this block's tiles, the meeting, and the decision. With `publishes`, what any
-// block has stored so far is seen by all afterwards.
-template <kernel id, int form, decision then, bool publishes>
-ROW void run_pass(const residence &plan, const iteration &in, void *const *out, own_tiles own,
-                  letter (*letters)[TILE], unsigned pass, cg_state *state)
+struct scalars {
+    cg_state decided; // the clerk's
+    cg_state handed;  // the others read alpha and beta here
+};
+
+// One pass over this block's tiles, the meeting, and the decision. Returns false without meeting
+// if the round had ended before it.
+template <kernel id, int form, decision then>
+ROW bool run_pass(const residence &plan, const iteration &in, void *const *out, own_tiles own,
+                  unsigned pass, scalars *s)
 {
     constexpr int sums = outputs_of(id, form).sums;
+    constexpr bool descends = id != ADVANCE; // the next pass needs other blocks' r and p
     __shared__ double collected[sums * THREADS];
+    letter(*letters)[TILE] = descends ? plan.mail->descend : plan.mail->advance;
     const int group = threadIdx.x / THREADS, member = threadIdx.x % THREADS;
-    const int warp = threadIdx.x / WARP;
 
-    for (int k = group; k < own.count; k += GROUPS)
+    for (int k = group; k < own.count && group < GROUPS; k += GROUPS)
         visit<id, form, ROWS_PER_THREAD>(&in, out, (own.first + k) * TILE + member, in.a.n,
                                          own.folds + k * sums * THREADS + member);
-    __syncthreads();
-    for (int job = warp; job < own.count * sums; job += BLOCK / WARP) {
+    if (__syncthreads_or(threadIdx.x == WORKERS && s->decided.stop))
+        return false;
+    for (int job = threadIdx.x / WARP; job < own.count * sums; job += BLOCK / WARP) {
         const double sum = fold_in_warp<THREADS>(own.folds + job * THREADS, THREADS, false);
         if (threadIdx.x % WARP == 0) {
-            if (publishes)
-                fence();
+            if (descends)
+                release_stores();
             post(&letters[job % sums][own.first + job / sums], sum, pass);
         }
     }
@@ -103,16 +65,21 @@ ROW void run_pass(const residence &plan, const iteration &in, void *const *out, 
     if (group < sums)
         collected[threadIdx.x] = collect(letters[group], plan.tiles, pass);
     __syncthreads();
-    if (warp == 0) {
-        double totals[MOST_TOTALS] = {};
+    double totals[MOST_TOTALS] = {};
+    if (threadIdx.x >= WORKERS) {
         FOR_UNROLLED(int t = 0; t < sums; t++)
             totals[t] = fold_in_warp<THREADS>(collected + t * THREADS, THREADS, false) + 0.0;
-        if (threadIdx.x == 0)
-            decide(then, state, totals, sums);
-    } else if (publishes && threadIdx.x == WARP) {
-        fence();
+        if (threadIdx.x == WORKERS && descends)
+            s->handed.beta = next_beta(&s->decided, totals[sums - 1]);
+        else if (threadIdx.x == WORKERS)
+            s->handed.alpha = next_alpha(&s->decided, totals[0]);
+    } else if (descends && threadIdx.x == 0) {
+        acquire_stores();
     }
     __syncthreads();
+    if (threadIdx.x == WORKERS)
+        decide(then, &s->decided, totals, sums);
+    return true;
 }
 
 template <class T> ROW T *writable(const void *array)
@@ -124,12 +91,14 @@ template <kernel descend, int form>
 __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ residence plan)
 {
     extern __shared__ double memory[];
-    __shared__ cg_state state;
+    __shared__ scalars s;
     if (plan.state->stop)
         return;
-    if (threadIdx.x == 0) {
-        state = *plan.state;
-        state.log = blockIdx.x == 0 ? state.log : nullptr;
+    if (threadIdx.x == WORKERS) {
+        s.decided = *plan.state;
+        s.decided.log = blockIdx.x == 0 ? s.decided.log : nullptr;
+        s.handed.alpha = s.decided.alpha;
+        s.handed.beta = s.decided.beta;
     }
 
     const int first_tile = blockIdx.x * plan.tiles_each, pitch = plan.tiles_each * TILE;
@@ -150,7 +119,8 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
     }
     in.q = q;
     in.x = x;
-    in.state = &state;
+    in.older_p = nullptr;
+    in.state = &s.handed;
     if constexpr ((form & ON_CHIP) != 0) {
         in.a.values = terms;
         in.a.diagonal = terms + (form & UNROLLED_BITS) * pitch;
@@ -160,15 +130,16 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
     void *next_p = plan.other_p;
     __syncthreads();
 
-    for (int k = 0; k < 2 * plan.repeats && !state.stop; k++) {
-        void *const descended[] = {writable<real>(in.r), writable<real>(in.z)};
-        run_pass<descend, NO_MATRIX, TEST_AND_CHOOSE_BETA, true>(
-            plan, in, descended, own, plan.mail->descend, ++pass, &state);
-        if (state.stop)
-            break;
+    for (int k = 0; k < 2 * plan.repeats; k++) {
         void *const advanced[] = {next_p, x, q};
-        run_pass<ADVANCE, form, CHOOSE_ALPHA, false>(plan, in, advanced, own, plan.mail->advance,
-                                                     pass, &state);
+        if (!run_pass<ADVANCE, form, CHOOSE_ALPHA>(plan, in, advanced, own, ++pass, &s)) {
+            if (threadIdx.x == WORKERS)
+                s.decided.alpha = 0; // x has taken the step that was due
+            break;
+        }
+        void *const descended[] = {writable<real>(in.r), writable<real>(in.z)};
+        if (!run_pass<descend, NO_MATRIX, TEST_AND_CHOOSE_BETA>(plan, in, descended, own, pass, &s))
+            break;
         next_p = writable<real>(in.p);
         in.p = advanced[0];
     }
@@ -177,8 +148,8 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
         writable<real>(plan.in.q)[i] = q[i];
         writable<real>(plan.in.x)[i] = x[i];
     }
-    if (blockIdx.x == 0 && threadIdx.x == 0) {
-        *plan.state = state;
+    if (blockIdx.x == 0 && threadIdx.x == WORKERS) {
+        *plan.state = s.decided;
         plan.mail->passes = pass;
     }
 }
@@ -197,7 +168,7 @@ size_t shared_bytes(const card *card, const step *step, int arrays)
 
 bool has_room(const card *card, const step *step, int arrays)
 {
-    return shared_bytes(card, step, arrays) + 2 * STATIC_BYTES <= size_t(card->shared_bytes);
+    return shared_bytes(card, step, arrays) + STATIC_BYTES <= size_t(card->shared_bytes);
 }
 
 template <int form> cudaError_t launch_form(const launch *launch, const step *steps, residence plan)
@@ -209,9 +180,9 @@ template <int form> cudaError_t launch_form(const launch *launch, const step *st
             return launch_form<form | ON_CHIP>(launch, steps, plan);
 
     const auto kernel =
-        steps->kernel == DESCEND ? iterate<DESCEND, form> : iterate<DESCEND_JACOBI, form>;
+        steps[1].kernel == DESCEND ? iterate<DESCEND, form> : iterate<DESCEND_JACOBI, form>;
     const cudaError_t status = cudaFuncSetAttribute(
-        kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, card->shared_bytes - 2 * STATIC_BYTES);
+        kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, card->shared_bytes - STATIC_BYTES);
     if (status != cudaSuccess)
         return status;
     void *arguments[] = {&plan};
@@ -225,8 +196,8 @@ template <int form> cudaError_t launch_form(const launch *launch, const step *st
 #if !SINGLE
 bool fits_resident(const card *card, const step *steps, int count)
 {
-    return card->cooperative && count == 4 && steps[1].kernel == ADVANCE &&
-           steps[0].in.shape.form == NO_MATRIX && tiles_of(steps->rows) <= TILE &&
+    return card->cooperative && count == 4 && steps[0].kernel == ADVANCE && steps[0].in.iteration.x &&
+           steps[1].in.shape.form == NO_MATRIX && tiles_of(steps->rows) <= TILE &&
            has_room(card, steps, 2);
 }
 #endif
@@ -238,7 +209,7 @@ bool fits_resident(const card *card, const step *steps, int count)
 cudaError_t IN_THIS_PRECISION(launch_resident)(const launch *launch, const step *steps, int repeats,
                                                void *mail)
 {
-    const step &advance = steps[1];
+    const step &advance = steps[0];
     const residence plan = {advance.in.iteration,
                             advance.out[0],
                             advance.state,

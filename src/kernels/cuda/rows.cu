@@ -1,18 +1,27 @@
 // A CUDA kernel for each row function and form, in the precision that SINGLE names.
+#include <stdlib.h> // TUNE
 #include "kernels/cuda/visit.cuh"
 
 namespace
 {
 
-#ifndef BLOCKS_AT_ONCE
-#define BLOCKS_AT_ONCE 4
-#endif
+// Fewer blocks leave each thread the registers to have all its rows' loads in flight.
+[[maybe_unused]] CONSTANT int blocks_at_once(kernel id, int form)
+{
+    if (form == (TABLE | MOST_UNROLLED))
+        return 2;
+    return (id == ADVANCE || id == ADVANCE_NARROW) && !SINGLE && form < TABLE ? 3 : 4;
+}
+
+ROW int own_block(const step &step)
+{
+    return step.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
 
 // A block is a tile, and leaves its share of each total for launch_finish.
-template <kernel id, int form>
-__global__ __launch_bounds__(THREADS,
-                             BLOCKS_AT_ONCE) void by_tiles(const __grid_constant__ step step,
-                                                           double *partials, int pitch)
+template <kernel id, int form, int B = blocks_at_once(id, form)>
+__global__ void __launch_bounds__(THREADS, B)
+    by_tiles(const __grid_constant__ step step, double *partials, int pitch)
 {
     constexpr outputs results = outputs_of(id, form);
     constexpr int totals = results.sums + results.maxima;
@@ -21,9 +30,14 @@ __global__ __launch_bounds__(THREADS,
     wait_for_turn();
     if (step.skip && *step.skip)
         return;
-    const int tile = step.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-    visit<id, form, ROWS_PER_THREAD>(rows_of<id>::inputs_of(step), step.out,
-                                     tile * TILE + threadIdx.x, step.rows, folds + threadIdx.x);
+    const auto *in = rows_of<id>::inputs_of(step);
+    const int tile = own_block(step), first = tile * TILE + threadIdx.x;
+    // With a table there is so little to load that the bounds tests would set the pace.
+    constexpr int inner = form & TABLE ? form | INNER : form;
+    if (inner != form && is_inner(&step, tile))
+        visit<id, inner, ROWS_PER_THREAD>(in, step.out, first, step.rows, folds + threadIdx.x);
+    else
+        visit<id, form, ROWS_PER_THREAD>(in, step.out, first, step.rows, folds + threadIdx.x);
     if constexpr (totals > 0) {
         __syncthreads();
         const int t = threadIdx.x / WARP;
@@ -41,7 +55,7 @@ template <kernel id, int form>
 __global__ __launch_bounds__(THREADS) void by_rows(const __grid_constant__ step step)
 {
     wait_for_turn();
-    const int i = blockIdx.x * THREADS + threadIdx.x;
+    const int i = own_block(step) * THREADS + threadIdx.x;
     if (i < step.rows && !(step.skip && *step.skip))
         visit<id, form, 1>(rows_of<id>::inputs_of(step), step.out, i, step.rows, nullptr);
 }
@@ -56,6 +70,11 @@ template <kernel id, int form> cudaError_t launch_form(const launch *launch, con
     const int tiles = tiles_of(step->rows);
     const bool fills = tiles * THREADS >= card.multiprocessors * card.threads_per_multiprocessor;
 
+#define TRY(B) if (tune == B) return start(launch, by_tiles<id, form, B>, tiles, THREADS, 0, *step, launch->partials, launch->pitch); // TUNE
+    if constexpr (((id == ADVANCE || id == ADVANCE_NARROW) && (form == 2 || form == 3 || form == 19)) || (id == MULTIPLY && form == 29)) { // TUNE
+        const int tune = getenv("BLOCKS") ? atoi(getenv("BLOCKS")) : 0; // TUNE
+        TRY(2) TRY(3) TRY(4) // TUNE
+    } // TUNE
     if constexpr (needs_tiles || (results.stores > 0 && short_rows))
         if (needs_tiles || fills)
             return start(launch, by_tiles<id, form>, tiles, THREADS, 0, *step, launch->partials,

@@ -31,17 +31,18 @@ template <kernel id, int form, int count, class Inputs>
 ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *folds)
 {
     constexpr outputs results = outputs_of(id, form);
+    const auto exists = [&](int k) { return (form & INNER) || first + k * THREADS < rows; };
     row own[count];
     FOR_UNROLLED(int k = 0; k < count; k++) // a branch here would keep the loads apart
-        own[k] = rows_of<id>::at(in, min(first + k * THREADS, rows - 1), form);
+        own[k] = rows_of<id>::at(in, exists(k) ? first + k * THREADS : rows - 1, form);
 
     FOR_UNROLLED(int k = 0; k < count; k++) {
         const int i = first + k * THREADS;
         FOR_UNROLLED(int s = 0; s < MOST_STORES; s++)
-            if (s < results.stores && i < rows)
+            if (s < results.stores && exists(k) && (s != OPTIONAL_STORE || out[s]))
                 static_cast<real *>(out[s])[i] = own[k].value[s];
         if constexpr (results.narrow)
-            if (i < rows)
+            if (exists(k))
                 static_cast<float *>(out[results.stores])[i] = own[k].narrow;
     }
 
@@ -49,7 +50,7 @@ ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *
         if (t < results.sums + results.maxima) {
             double terms[count];
             FOR_UNROLLED(int k = 0; k < count; k++)
-                terms[k] = first + k * THREADS < rows ? own[k].total[t] : 0;
+                terms[k] = exists(k) ? own[k].total[t] : 0;
             folds[t * THREADS] = fold_own(terms, t >= results.sums);
         }
 }

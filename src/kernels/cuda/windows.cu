@@ -7,9 +7,7 @@
 namespace
 {
 
-#ifndef WINDOW_ROWS
-#define WINDOW_ROWS 128
-#endif
+constexpr int WINDOW_ROWS = 128;
 constexpr int COPY_BYTES = 16;
 
 // The rows before a block's own that it needs, rounded so that copies stay aligned.

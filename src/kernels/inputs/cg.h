@@ -35,6 +35,8 @@ enum { LOG_LENGTH = 1024 };
 
 struct cg_state {
     /* The request. */
+    const double *b; /* these two are in device memory, and in the user's units */
+    double *x;
     double rtol, atol;
     int64_t max_iterations;
     double matrix_sign;
@@ -60,7 +62,7 @@ struct cg_state {
     struct power r_in, r_out;
     double goal, lowest_norm, milestone_norm;
     int64_t directions, milestone;
-    double alpha, beta, rz;
+    double alpha, older_alpha, beta, rz;
     double length; /* p.Mp, where z = M^-1 r */
     double least_curvature, most_curvature;
 };
@@ -84,20 +86,22 @@ struct iteration {
     struct matrix a;
     const struct cg_state *state;
     const void *r, *z, *p, *q, *x;
+    /* A GPU may move x in every other pass, by two steps, which saves writing it. x is NULL in
+     * the passes between, and otherwise this is the direction before p. */
+    const void *older_p;
 };
 
 /* The vectors around the rounds. */
 struct system {
     struct matrix a;
     const struct cg_state *state;
-    const double *b, *x; /* in the user's units */
     const double *candidate, *residual;
     bool guess;
     bool has_empty_rows;
     double stiff; /* diagonal entries from here up are stiff; 0 if there are none */
 
     /* What the round left, as floats if `single`. */
-    bool single;
+    bool single, in_pairs; /* x took its steps two at a time */
     const void *correction, *p[2];
 };
 

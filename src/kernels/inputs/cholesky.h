@@ -8,10 +8,10 @@
 
 #include "kernels/inputs/matrix.h"
 
-enum { WIDEST_BAND = 64 };
+enum { WIDEST_BAND = 64, WIDEST_UNROLLED = 2 };
 
 struct reduction {
-    struct shape shape; /* the form is the width, where that is unrolled */
+    struct shape shape; /* the form is the width, where that is unrolled; a team is then one lane */
     struct matrix a;
     int width, blocks, stride;
     int lanes; /* consecutive rows of a step that work on one block, as a team */

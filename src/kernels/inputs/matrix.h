@@ -14,7 +14,8 @@ enum form {
     ON_CHIP = 32,    /* whole rows lie in a GPU's shared memory */
     SLICED = 64,     /* rows with their column indices */
     NO_MATRIX = 128, /* only the main diagonal is read */
-    WRAPPED = 256    /* a multigrid stencil with a periodic axis */
+    WRAPPED = 256,   /* a multigrid stencil with a periodic axis */
+    INNER = 512      /* beside TABLE: the row is far from both ends */
 };
 
 /* The inputs of a kernel that has forms begin with this. */

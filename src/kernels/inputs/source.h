@@ -70,4 +70,14 @@ struct storing {
     double *values;
 };
 
+/* The arrays of sliced rows, as in struct matrix, and the length of each row. */
+struct slicing {
+    struct source source;
+    struct power scale;
+    int *lengths;
+    const int64_t *slices, *tails;
+    int *columns;
+    double *values, *diagonal;
+};
+
 #endif

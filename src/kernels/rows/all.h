@@ -15,6 +15,7 @@
 #include "kernels/rows/cholesky.h"
 #include "kernels/rows/finest.h"
 #include "kernels/rows/intake.h"
+#include "kernels/rows/slicing.h"
 #include "kernels/rows/system.h"
 #define OWN_KERNELS(PLAIN, SHAPED) DOUBLE_KERNELS(PLAIN, SHAPED)
 #define IN_THIS_PRECISION(name) name##_double

@@ -29,21 +29,19 @@ ROW double *part_of_z(const struct reduction *in, int block, int w)
 }
 
 /* Rows past the matrix, in the last block, are left empty. */
-ROW struct row load_blocks_row(const struct reduction *in, int i)
+ROW void load_block(const struct matrix *a, double *block, int first_row, int w, struct team team)
 {
-    const int w = in->width, first_column = (i / w - 1) * w, form = general_form(&in->a);
-    double *row = block_of(in, i / w + 1, w) + (ptrdiff_t)(i % w) * 3 * w;
-    for (int c = 0; c < 3 * w; c++)
-        row[c] = 0;
-    if (i < in->a.n) {
-        const struct terms terms = terms_of(&in->a, i, form);
-        for (int k = 0; k < terms.count; k++) {
-            const struct term term = term_of(&in->a, &terms, k, form);
+    FOR_LANES(c, 0, 3 * w * w, team)
+        block[c] = 0;
+    meet(team);
+    for (int j = 0; j < w && first_row + j < a->n; j++) {
+        const struct terms terms = terms_of(a, first_row + j, general_form(a));
+        FOR_LANES(k, 0, terms.count, team) {
+            const struct term term = term_of(a, &terms, k, general_form(a));
             if (term.value != 0)
-                row[term.column - first_column] = term.value;
+                block[j * 3 * w + w + (term.column - first_row)] = term.value;
         }
     }
-    return no_row();
 }
 
 /* Takes in the Schur complement of an eliminated neighbour, whose sides face `towards` this block
@@ -68,7 +66,8 @@ ROW void divide_by_pivot(const struct reduction *in, double *row, int i, int at,
 {
     const double entry = i < in->a.n ? AT(in->a.diagonal, i) : 0, pivot = row[at];
     const double diagonal = entry > 0 ? entry : 1;
-    const bool sound = pivot > 0x1p-48 * diagonal;
+    /* Rounding errors add up at random over the entries that the pivot stands for. */
+    const bool sound = pivot > 0x1p-49 * w * sqrt((double)in->stride) * diagonal;
     const double scale = 1 / sqrt(sound ? pivot : diagonal);
     if (pivot < -0x1p-20 * diagonal)
         *in->indefinite = 1;
@@ -104,14 +103,20 @@ ROW void eliminate(const struct reduction *in, double *block, int first_row, int
 
 ROW struct row factor_row(const struct reduction *in, int i, int form)
 {
-    const struct team team = team_of(i, form ? form : in->lanes);
+    const struct team team = team_of(i, form ? 1 : in->lanes);
     if (!takes_part(team))
         return no_row();
     const int w = form ? form : in->width, k = (team.number + 1) * in->stride;
     const int half = in->stride / 2;
     const bool eliminated = team.number % 2 == 0;
-    double *block = block_of(in, k, w);
+    double *home = block_of(in, k, w);
+    if (half == 0)
+        load_block(&in->a, home, (k - 1) * w, w, team);
 
+    double registers[3 * WIDEST_UNROLLED * WIDEST_UNROLLED];
+    double *block = form ? registers : home;
+    FOR_UNROLLED(int c = 0; c < 3 * form * form; c++)
+        registers[c] = home[c];
     if (half > 0) {
         for (int j = 0; eliminated && j < w; j++)
             FOR_LANES(c, 0, w, team)
@@ -122,6 +127,8 @@ ROW struct row factor_row(const struct reduction *in, int i, int form)
     }
     if (eliminated)
         eliminate(in, block, (k - 1) * w, w, team);
+    FOR_UNROLLED(int c = 0; c < 3 * form * form; c++)
+        home[c] = registers[c];
     return no_row();
 }
 
@@ -137,7 +144,7 @@ ROW void gather(const struct reduction *in, double *z, int neighbour, int side, 
 /* Solves U'y = r, from the first level to the last. */
 ROW struct row forward_row(const struct reduction *in, int i, int form)
 {
-    const struct team team = team_of(i, form ? form : in->lanes);
+    const struct team team = team_of(i, form ? 1 : in->lanes);
     if (!takes_part(team))
         return no_row();
     const int w = form ? form : in->width, k = (team.number + 1) * in->stride;
@@ -173,7 +180,7 @@ ROW struct row forward_row(const struct reduction *in, int i, int form)
 /* Solves Uz = y, from the last level to the first. Only odd multiples of the stride have teams. */
 ROW struct row backward_row(const struct reduction *in, int i, int form)
 {
-    const struct team team = team_of(i, form ? form : in->lanes);
+    const struct team team = team_of(i, form ? 1 : in->lanes);
     if (!takes_part(team))
         return no_row();
     const int w = form ? form : in->width, k = (2 * team.number + 1) * in->stride;

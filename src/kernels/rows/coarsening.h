@@ -92,6 +92,7 @@ ROW float coupling_between(const struct halving *in, int u, int v, int direction
 
 /* The line of fine points along the axis through a coarse point: two on either side of it. */
 struct line {
+    int axis;
     int index[5];
     bool odd[3]; /* of the middle three. An odd periodic side has even points at both ends */
     float weight[3];
@@ -116,16 +117,16 @@ ROW float coarse_coupling(const struct halving *in, const struct line *line, int
                 !odd ? 1 : (from_below ? in->weights.below : in->weights.above)[cell];
             const float coupling =
                 coupling_between(in, line->index[e + 2], line->index[to + 2] + fine,
-                                 direction + o * direction_unit(in->axis));
+                                 direction + o * direction_unit(line->axis));
             sum = fma(line->weight[e + 1] * weight, coupling, sum);
         }
     return sum;
 }
 
-/* The forward couplings of P'AP at one coarse point. */
-ROW struct row galerkin_row(const struct halving *in, int i)
+/* The forward couplings of P'AP at one coarse point. The form is the axis, as a bit. */
+ROW struct row galerkin_row(const struct halving *in, int i, int form)
 {
-    const int axis = in->axis, side = in->fine.grid.side[axis];
+    const int axis = form == ANY ? in->axis : form / 2, side = in->fine.grid.side[axis];
     const struct point coarse = point_of(in->coarse.grid.side, i);
     const struct point fine = point_at(in->fine.grid.side, coarse.at[0] << (axis == 0),
                                        coarse.at[1] << (axis == 1), coarse.at[2] << (axis == 2));
@@ -133,6 +134,7 @@ ROW struct row galerkin_row(const struct halving *in, int i)
     const int stride = index_of(in->fine.grid.side, axis == 0, axis == 1, axis == 2);
 
     struct line line = EMPTY;
+    line.axis = axis;
     FOR_UNROLLED(int k = -2; k <= 2; k++)
         line.index[k + 2] = fine.index + stride * (at + k < 0       ? k + side
                                                    : at + k >= side ? k - side
@@ -144,21 +146,22 @@ ROW struct row galerkin_row(const struct halving *in, int i)
     line.weight[1] = 1;
     line.weight[2] = in->weights.below[i];
 
-    for (int k = 0; k < in->coarse.count; k++) {
-        const int8_t *step = in->coarse.step[k];
+    float sums[MOST_UNROLLED + 1] = EMPTY;
+    FOR_FORWARD(k, &in->coarse) {
         int direction = CENTRE, fine_move = 0, cell = i;
-        FOR_AXES(other)
-            if (other != axis) {
-                direction += step[other] * direction_unit(other);
-                fine_move += move_along(&fine, other, step[other]);
-                cell += move_along(&coarse, other, step[other]);
-            }
-        float sum = 0;
+        FOR_AXES(other) {
+            const int step = other == axis ? 0 : direction_step(CENTRE + k, other);
+            direction += step * direction_unit(other);
+            fine_move += move_along(&fine, other, step);
+            cell += move_along(&coarse, other, step);
+        }
+        const int step = direction_step(CENTRE + k, axis);
         FOR_UNROLLED(int along = -1; along <= 1; along++)
-            if (along == step[axis] || side == 2) /* one point is its own neighbour */
-                sum += coarse_coupling(in, &line, direction, fine_move, cell, along);
-        in->coarse.couplings[k * in->coarse.pitch + i] = sum;
+            if (along == step || (step == 0 && side == 2)) /* one point is its own neighbour */
+                sums[k] += coarse_coupling(in, &line, direction, fine_move, cell, along);
     }
+    FOR_FORWARD(k, &in->coarse)
+        in->coarse.couplings[in->coarse.slot[k] * in->coarse.pitch + i] = sums[k];
     return no_row();
 }
 

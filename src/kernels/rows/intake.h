@@ -53,6 +53,8 @@ ROW struct row inspect_entries_row(const struct inspection *in, int index)
     const int i = in->first_row + index;
     const struct span span = source_span(s, i);
     struct row row = no_row();
+    int above = 0, below = 0, reach = 0;
+    unsigned nonzero = 0;
     for (int64_t place = span.first; place < span.end; place++) {
         const int64_t j = source_column(s, i, place);
         struct fault pair = {(int)j, source_value(s, i, j, place), 0};
@@ -64,20 +66,24 @@ ROW struct row inspect_entries_row(const struct inspection *in, int index)
         if (pair.value == 0 || j == i)
             continue;
 
-        row.total[ENTRIES_ABOVE] += j > i;
-        row.total[ENTRIES_BELOW] += j < i;
+        above += pair.column > i;
+        below += pair.column < i;
         pair.mirror = source_mirror(s, i, pair.column, place - span.first);
         if (s->upper && s->lower && pair.mirror != pair.value)
             compare_pair(in, i, pair, &row);
         if (pair_value(s, pair.value, pair.mirror) == 0)
             continue;
 
-        const int64_t offset = j > i ? j - i : i - j;
-        row.total[ENTRIES_NONZERO] += pair.mirror == 0 ? 2 : 1;
-        row.total[ENTRIES_REACH] = larger(row.total[ENTRIES_REACH], (double)offset);
+        const int offset = pair.column > i ? pair.column - i : i - pair.column;
+        nonzero += pair.mirror == 0 ? 2 : 1;
+        reach = offset > reach ? offset : reach;
         if (!in->offset_used[offset]) /* rows may race here, but all store the same */
             in->offset_used[offset] = 1;
     }
+    row.total[ENTRIES_NONZERO] = nonzero;
+    row.total[ENTRIES_ABOVE] = above;
+    row.total[ENTRIES_BELOW] = below;
+    row.total[ENTRIES_REACH] = reach;
     return row;
 }
 

@@ -40,7 +40,11 @@ ROW real next_direction(const struct iteration *in, int i, bool narrow_z)
 ROW struct row turn(const struct iteration *in, int i, bool narrow_z)
 {
     struct row row = row_of(next_direction(in, i, narrow_z));
-    row.value[1] = fma((real)in->state->alpha, AT(in->p, i), AT(in->x, i));
+    real x = !ON_GPU || in->x ? AT(in->x, i) : 0;
+    const bool two_steps = ON_GPU && in->older_p;
+    const real older_p = two_steps ? AT(in->older_p, i) : 0;
+    x = two_steps ? fma((real)in->state->older_alpha, older_p, x) : x;
+    row.value[OPTIONAL_STORE] = fma((real)in->state->alpha, AT(in->p, i), x);
     return row;
 }
 

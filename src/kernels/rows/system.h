@@ -6,38 +6,49 @@
 
 ROW struct row survey_rhs_row(const struct system *in, int i)
 {
-    const double b = in->b[i];
+    const double b = in->state->b[i];
     struct row row = no_row();
     row.total[RHS_LARGEST] = is_finite(b) ? fabs(b) : 0;
     row.total[RHS_FIRST_NOT_FINITE] = flag_row(!is_finite(b), i);
-    row.total[RHS_FIRST_BAD_GUESS] = flag_row(in->guess && !is_finite(in->x[i]), i);
+    row.total[RHS_FIRST_BAD_GUESS] = flag_row(in->guess && !is_finite(in->state->x[i]), i);
     row.total[RHS_FIRST_UNSOLVABLE] =
         flag_row(in->has_empty_rows && b != 0 && AT(in->a.diagonal, i) == 0, i);
     return row;
 }
 
-/* x = the guess, or 0; the same as a candidate; the residual of x = 0. With b.b, over all rows
- * and over those that are not stiff. */
+/* The first x, which is the guess or 0, as a candidate; the residual of x = 0. With b.b, over all
+ * rows and over those that are not stiff. */
 ROW struct row start_row(const struct system *in, int i)
 {
-    const double b = scaled(in->b[i], in->state->b_in);
-    struct row row = row_of(in->guess && in->state->b_norm > 0 ? in->x[i] : 0);
-    row.value[1] = scaled(row.value[0], in->state->x_in);
-    row.value[2] = b;
+    const struct cg_state *s = in->state;
+    const bool guess = in->guess && s->b_norm > 0;
+    if (!guess)
+        s->x[i] = 0;
+    const double b = scaled(s->b[i], s->b_in);
+    struct row row = row_of(guess ? scaled(s->x[i], s->x_in) : 0);
+    row.value[1] = b;
     row.total[0] = b * b;
     row.total[1] = in->stiff > 0 && AT(in->a.diagonal, i) >= in->stiff ? 0 : b * b;
     return row;
 }
 
-/* x plus the round's correction, with the step that was still due. It goes to the user's units
+/* x + alpha p, rounded as the iteration would. */
+ROW double stepped(const struct system *in, double x, double alpha, const void *p, int i)
+{
+    const double along = alpha != 0 ? value_at(p, in->single, i) : 0;
+    return in->single ? (double)fma((float)alpha, (float)along, (float)x) : fma(alpha, along, x);
+}
+
+/* x plus the round's correction, with the steps that were still due. It goes to the user's units
  * and back, so that what is checked is what will be returned. */
 ROW struct row propose_row(const struct system *in, int i)
 {
     const struct cg_state *s = in->state;
-    const double p = value_at(s->directions % 2 ? in->p[1] : in->p[0], in->single, i);
-    const double correction =
-        fma(s->alpha, s->alpha != 0 ? p : 0, value_at(in->correction, in->single, i));
-    const double x = scaled(in->x[i], s->x_in) + scaled(correction, s->r_out);
+    const bool odd = s->directions % 2;
+    double correction = value_at(in->correction, in->single, i);
+    correction = stepped(in, correction, in->in_pairs && odd ? s->older_alpha : 0, in->p[0], i);
+    correction = stepped(in, correction, s->alpha, odd ? in->p[1] : in->p[0], i);
+    const double x = scaled(s->x[i], s->x_in) + scaled(correction, s->r_out);
     return row_of(scaled(scaled(x, s->x_out), s->x_in));
 }
 
@@ -45,7 +56,7 @@ ROW struct row propose_row(const struct system *in, int i)
  * along (Ogita, Rump and Oishi's Dot2). */
 ROW struct row residual_row(const struct system *in, int i, int form)
 {
-    const double b = scaled(in->b[i], in->state->b_in);
+    const double b = scaled(in->state->b[i], in->state->b_in);
     const struct terms terms = terms_of(&in->a, i, form);
     double sum = b, error = 0;
     FOR_TERMS(k, terms, form) {

@@ -4,6 +4,8 @@
 /* A 27-point stencil with three periodic axes has 62 upper diagonals. */
 enum { MOST_OFFSETS = 62, MOST_PLANES = 9 * MOST_OFFSETS + 1 };
 
+enum { LARGE = 1 << 22 };
+
 struct search {
     const struct stored *a;
     uint8_t *marks;
@@ -11,7 +13,7 @@ struct search {
     direction_set *directions;
 };
 
-static bool fits(const struct search *search, int nx, int plane)
+static bool rows_fit(const struct search *search, int rows, int nx, int plane)
 {
     struct queue *queue = search->a->memory.queue;
     const int n = search->a->n;
@@ -20,7 +22,7 @@ static bool fits(const struct search *search, int nx, int plane)
                               .marks = search->marks};
     uint8_t marks[FIT_MARKS] = {[FIT_FAILED] = 1};
     zero_bytes(queue, search->marks, sizeof marks);
-    run_step(queue, (struct step){FIT_GRID, n, .in.finest = in});
+    run_step(queue, (struct step){FIT_GRID, rows, .in.finest = in});
     copy_bytes(queue, marks, search->marks, sizeof marks);
 
     *search->directions = 0;
@@ -29,6 +31,13 @@ static bool fits(const struct search *search, int nx, int plane)
     for (int axis = 0; axis < AXES; axis++)
         search->grid->periodic[axis] = marks[FIT_WRAPS + axis];
     return !marks[FIT_FAILED];
+}
+
+/* A wrong guess mostly shows in the first rows, which saves a pass over a large matrix. */
+static bool fits(const struct search *search, int nx, int plane)
+{
+    const int n = search->a->n;
+    return (n <= LARGE || rows_fit(search, TILE, nx, plane)) && rows_fit(search, n, nx, plane);
 }
 
 static bool among(const int *values, int count, int64_t value)

@@ -4,6 +4,11 @@
 
 #include "solver/multigrid/multigrid.h"
 
+enum { FEWEST_FOR_SECOND_VISIT = 500 };
+
+/* Coefficients are rough if diagonal entries differ by more than about this factor. */
+enum { ROUGH = 16 };
+
 static float *take_floats(struct arena *arena, int64_t count)
 {
     return take(arena, count, sizeof(float));
@@ -66,7 +71,9 @@ static void halve(struct queue *queue, struct halving in)
 {
     const int n = in.fine.n, coarse = in.coarse.n;
     run_step(queue, (struct step){WEIGH, n, .single = true, .in.halving = in});
-    run_step(queue, (struct step){GALERKIN, coarse, .single = true, .in.halving = in});
+    struct step product = {GALERKIN, coarse, .single = true, .in.halving = in};
+    product.in.shape = (struct shape){1 << in.axis};
+    run_step(queue, product);
 
     float *leaks = in.diagonal; /* which has served */
     run_step(queue, (struct step){DEFECT, n, .single = true, .out = {leaks},
@@ -76,7 +83,7 @@ static void halve(struct queue *queue, struct halving in)
     run_step(queue, (struct step){RESTRICT, coarse, .single = true, .in.transfer = transfer});
 }
 
-/* The axes, as bits, that are at least half as strong as the strongest that can be halved. */
+/* The axes, as bits, that are at least a third as strong as the strongest that can be halved. */
 static int strong_axes(const struct grid *grid, const double *strength)
 {
     double strongest = 0;
@@ -85,7 +92,7 @@ static int strong_axes(const struct grid *grid, const double *strength)
             strongest = larger(strength[axis], strongest);
     int axes = 0;
     for (int axis = 0; axis < AXES; axis++)
-        if (grid->side[axis] > 1 && !(larger(strength[axis], 0) < strongest / 2))
+        if (grid->side[axis] > 1 && !(larger(strength[axis], 0) < strongest / 3))
             axes |= 1 << axis;
     return axes;
 }
@@ -115,12 +122,13 @@ static void choose_second_visits(struct hierarchy *h)
 {
     for (int k = 1, left = 3; k < h->count - 1 && left > 0; k++) {
         const int n = h->levels[k].a.n;
-        h->levels[k].twice = n <= h->levels[0].a.n / 12 && n <= h->levels[k - 1].a.n / 3;
+        h->levels[k].twice =
+            n >= FEWEST_FOR_SECOND_VISIT && n <= h->levels[0].a.n / 12 && n <= h->levels[k - 1].a.n / 3;
         left -= h->levels[k].twice;
     }
 }
 
-static void build(struct preconditioner *m, struct stencil a, struct hierarchy *h)
+static void build(struct preconditioner *m, struct stencil a, struct hierarchy *h, bool rough)
 {
     struct arena *memory = &m->memory;
     for (int axes = 1; axes != 0 && ok(memory->queue); h->count++) {
@@ -137,10 +145,12 @@ static void build(struct preconditioner *m, struct stencil a, struct hierarchy *
         const bool coupled = survey.of[LEVEL_COUPLED] > 0;
         if (finest && coupled && survey.of[LEVEL_LEAKS] == 0)
             h->sums = take(memory, 2, sizeof *h->sums);
+        rough |= finest && survey.of[LEVEL_COUPLED] < a.n;
         axes = coupled ? strong_axes(&a.grid, survey.of) : 0;
         a = coarsen(memory, level, axes);
     }
-    choose_second_visits(h);
+    if (rough)
+        choose_second_visits(h);
 }
 
 static void describe(const struct hierarchy *h, char *text, size_t size)
@@ -169,7 +179,7 @@ bool set_up_multigrid(const struct stored *a, struct preconditioner *m)
     m->append = append_cycle;
     m->own = take_host(&m->memory, 1, sizeof(struct hierarchy));
     if (m->own) {
-        build(m, in.stencil, m->own);
+        build(m, in.stencil, m->own, a->largest > ROUGH * a->least_diagonal);
         describe(m->own, m->detail, sizeof m->detail);
     }
     return true;
