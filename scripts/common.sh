@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
-export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+JOBS=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CTEST_PARALLEL_LEVEL=$JOBS
 
 # shellcheck disable=SC2034
 BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libhdf5-dev libjansson-dev zlib1g-dev
@@ -31,8 +32,8 @@ install_missing() {
     as_root apt-get update -qq || echo "Going on with the package lists as they are." >&2
     # As a pattern, a package that this release lacks (the lzf plugin on older ones) is no error.
     mapfile -t missing < <(printf '?exact-name(%s)\n' "${missing[@]}")
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 \
+        install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # Makes the virtual environment FOLDER if it is absent, and installs the named packages in it.
