@@ -14,7 +14,7 @@ static void require_finite(const struct run *run, const cgsolve_file_vectors *ve
 {
     for (int64_t i = 0; i < vectors->count * vectors->n; i++)
         if (!isfinite(vectors->values[i]))
-            fail(run, EXIT_BAD_INPUT, "%s: vector %" PRId64 " holds %s in row %" PRId64,
+            fail(run, EXIT_BAD_INPUT, "", "%s: vector %" PRId64 " holds %s in row %" PRId64,
                  vectors->name, i / vectors->n, isnan(vectors->values[i]) ? "NaN" : "Inf",
                  i % vectors->n);
 }
@@ -34,8 +34,9 @@ static cgsolve_file_vectors *read_companion(const struct run *run, const char *s
     cgsolve_error error;
     require(run, cgsolve_read_vectors(source, run->rhs->n, role, &vectors, &error), NULL, &error);
     if (vectors->count != run->rhs->count && !(role == CGSOLVE_GUESS && vectors->count == 1))
-        fail(run, EXIT_BAD_INPUT, "%s: the number of vectors is %" PRId64 ", but %" PRId64 " in %s",
-             vectors->name, vectors->count, run->rhs->count, run->rhs->name);
+        fail(run, EXIT_BAD_INPUT, "Give one vector for each right-hand side.",
+             "%s: the number of vectors is %" PRId64 ", but %" PRId64 " in %s", vectors->name,
+             vectors->count, run->rhs->count, run->rhs->name);
     return vectors;
 }
 

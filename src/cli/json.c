@@ -1,21 +1,14 @@
 #include "json.h"
 
-#include <iconv.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
-/* File names are bytes, and JSON is Unicode: what is not UTF-8 is left out. */
+#include "text.h"
+
 static json_t *text(const char *bytes)
 {
-    char valid[8192];
-    char *in = (char *)bytes, *out = valid;
-    size_t in_left = strlen(bytes), out_left = sizeof valid;
-    iconv_t filter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    iconv(filter, &in, &in_left, &out, &out_left);
-    iconv_close(filter);
-    return json_stringn(valid, out - valid);
+    return json_string(as_unicode(bytes).chars);
 }
 
 static json_t *real(double value)
@@ -98,7 +91,8 @@ void print_json_report(const struct run *run)
     print(report);
 }
 
-void print_json_error(const char *message, enum exit_code code)
+void print_json_error(const char *cause, const char *way_out, enum exit_code code)
 {
-    print(json_pack("{ss so? si}", "status", "error", "error", text(message), "exit_code", code));
+    print(json_pack("{ss ss++ si}", "status", "error", "error", as_unicode(cause).chars,
+                    way_out[0] ? "\n" : "", way_out, "exit_code", code));
 }

@@ -5,6 +5,6 @@
 #include "run.h"
 
 void print_json_report(const struct run *run);
-void print_json_error(const char *message, enum exit_code code);
+void print_json_error(const char *cause, const char *way_out, enum exit_code code);
 
 #endif

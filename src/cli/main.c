@@ -1,6 +1,4 @@
 /* cgsolve MATRIX [RHS] [options] */
-#include <signal.h>
-
 #include "clock.h"
 #include "help.h"
 #include "messages.h"
@@ -8,7 +6,6 @@
 
 static enum exit_code solve(struct run *run)
 {
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an ordinary failed write */
     cgsolve_io_start();
     check_outputs(run);
     start_opening_device(run);
@@ -25,9 +22,10 @@ static enum exit_code solve(struct run *run)
 int main(int argc, char **argv)
 {
     struct run run = {.started = seconds_now()};
+    keep_control_of_exit(&run);
     cgsolve_error mistake;
     if (!parse_options(argc, argv, &run.options, &mistake))
-        fail(&run, EXIT_BAD_INPUT, "%s\nSee cgsolve --help.", mistake.message);
+        fail(&run, EXIT_BAD_INPUT, "See cgsolve --help.", "%s", mistake.message);
 
     if (run.options.action == SOLVE)
         leave(solve(&run));

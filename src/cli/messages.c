@@ -1,12 +1,16 @@
 #include "messages.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "json.h"
+#include "progress.h"
+#include "text.h"
 
-static const char *way_out_of_status(cgsolve_status status)
+static const char *way_out_of_status(const struct run *run, cgsolve_status status)
 {
     switch (status) {
     case CGSOLVE_NOT_SYMMETRIC:
@@ -18,6 +22,10 @@ static const char *way_out_of_status(cgsolve_status status)
         return "Conjugate gradients needs a definite matrix. Look at how that row was assembled.";
     case CGSOLVE_UNSUITED_PRECONDITIONER:
         return "--preconditioner auto picks one that suits the matrix.";
+    case CGSOLVE_NO_MEMORY:
+        return run->device_info.name && run->device_info.gpu >= 0
+                   ? "--device cpu uses the host's memory, and gives the same result."
+                   : "";
     case CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER:
         return "--preconditioner jacobi needs less memory.";
     case CGSOLVE_NO_DEVICE:
@@ -62,6 +70,14 @@ static enum exit_code exit_code_of(cgsolve_status status)
     }
 }
 
+/* Everything on standard error but the progress line goes through here. */
+static void say(const char *kind, const char *message, const char *way_out)
+{
+    clear_progress();
+    fprintf(stderr, "cgsolve: %s%s\n%s%s", kind, as_one_line(message).chars, way_out,
+            way_out[0] ? "\n" : "");
+}
+
 void warn_user(struct run *run, const char *format, ...)
 {
     cgsolve_error warning;
@@ -69,59 +85,76 @@ void warn_user(struct run *run, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "cgsolve: warning: %s\n", warning.message);
+    say("warning: ", warning.message, "");
     if (run->warning_count < MAX_WARNINGS)
         run->warnings[run->warning_count++] = warning;
 }
 
-void fail(const struct run *run, enum exit_code code, const char *format, ...)
+void fail(const struct run *run, enum exit_code code, const char *way_out, const char *format, ...)
 {
-    char message[8192];
+    char cause[LONGEST_TEXT];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "cgsolve: %s\n", message);
+    say("", cause, way_out);
     if (run->options.json)
-        print_json_error(message, code);
+        print_json_error(cause, way_out, code);
     leave(code);
 }
 
 void require(const struct run *run, cgsolve_status status, const char *subject,
              const cgsolve_error *error)
 {
-    if (status == CGSOLVE_OK)
-        return;
-    const char *way_out = way_out_of_status(status);
-    fail(run, exit_code_of(status), "%s%s%s%s%s", subject ? subject : "", subject ? ": " : "",
-         error->message, way_out[0] ? "\n" : "", way_out);
+    if (status != CGSOLVE_OK)
+        fail(run, exit_code_of(status), way_out_of_status(run, status), "%s%s%s",
+             subject ? subject : "", subject ? ": " : "", error->message);
 }
 
 void *require_memory(const struct run *run, void *memory, size_t bytes, const char *purpose)
 {
     if (!memory)
-        fail(run, EXIT_SYSTEM_FAILED, "out of memory: %zu bytes are needed for %s", bytes, purpose);
+        fail(run, EXIT_SYSTEM_FAILED, "", "out of memory: %zu bytes are needed for %s", bytes,
+             purpose);
     return memory;
 }
 
 enum exit_code give_verdict(const struct run *run)
 {
+    char verdict[LONGEST_TEXT];
     if (run->worst.reason != CGSOLVE_CONVERGED) {
-        fprintf(stderr, "cgsolve: %s: %s\n%s\n", run->solution.status, run->worst.explanation,
-                way_out_of_reason(run->worst.reason));
+        snprintf(verdict, sizeof verdict, "%s: %s", run->solution.status, run->worst.explanation);
+        say("", verdict, way_out_of_reason(run->worst.reason));
         return EXIT_NOT_CONVERGED;
     }
     if (run->reference && run->reference_error > run->options.reference_rtol) {
-        fprintf(stderr, "cgsolve: x differs from %s by %.3g, and --reference-rtol allows %g\n",
-                run->reference->name, run->reference_error, run->options.reference_rtol);
+        snprintf(verdict, sizeof verdict,
+                 "x differs from %s by %.3g, and --reference-rtol allows %g", run->reference->name,
+                 run->reference_error, run->options.reference_rtol);
+        say("", verdict, "");
         return EXIT_FAR_FROM_REFERENCE;
     }
     return EXIT_OK;
 }
 
+static void report_foreign_exit(int code, void *run)
+{
+    (void)code;
+    fail(run, EXIT_SYSTEM_FAILED, "Try fewer --threads.",
+         "the system ran out of threads or memory");
+}
+
+void keep_control_of_exit(struct run *run)
+{
+    signal(SIGXFSZ, SIG_IGN);          /* a limit on file size is then an ordinary failed write */
+    signal(SIGPIPE, SIG_IGN);          /* Ctrl-C also ends a `tee` that reads our warnings */
+    on_exit(report_foreign_exit, run); /* OpenMP gives up by exit(1), which means "written" */
+}
+
 void leave(enum exit_code code)
 {
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    const bool lost = fflush(stdout) != 0 || ferror(stdout);
+    if (lost && errno != EPIPE) { /* a reader such as `head` may stop listening */
         perror("cgsolve: cannot write to standard output");
         code = EXIT_SYSTEM_FAILED;
     }

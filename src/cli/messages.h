@@ -8,9 +8,10 @@
 /* Prints a warning, and keeps it for the JSON report. */
 __attribute__((format(printf, 2, 3))) void warn_user(struct run *run, const char *format, ...);
 
-/* Prints an error, as JSON too if that was asked for, and ends the program. */
-__attribute__((format(printf, 3, 4))) _Noreturn void
-fail(const struct run *run, enum exit_code code, const char *format, ...);
+/* Prints an error, as JSON too if that was asked for, and ends the program. `way_out` is its
+ * second line, or "". */
+__attribute__((format(printf, 4, 5))) _Noreturn void
+fail(const struct run *run, enum exit_code code, const char *way_out, const char *format, ...);
 
 /* Fails unless the library call worked. `subject` is the file and object that it was about, or
  * NULL if the message names them. */
@@ -22,6 +23,9 @@ void *require_memory(const struct run *run, void *memory, size_t bytes, const ch
 
 /* The exit code of a finished run. Any but EXIT_OK is explained on standard error. */
 enum exit_code give_verdict(const struct run *run);
+
+/* Keeps failed writes, and libraries that give up, from ending the program with codes of theirs. */
+void keep_control_of_exit(struct run *run);
 
 /* Ends the program at once. Unloading CUDA and freeing the arrays first would only add time. */
 _Noreturn void leave(enum exit_code code);

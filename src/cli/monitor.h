@@ -20,7 +20,4 @@ bool was_interrupted(void);
 /* A cgsolve_monitor, whose context is a struct monitor. */
 int watch_solve(void *context, const cgsolve_progress *progress);
 
-/* Erases the progress line, if there is one. */
-void clear_progress(void);
-
 #endif

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_THREADS = 4096 };
 
@@ -133,11 +134,20 @@ static const char *device_name(const struct parser *parser)
     return name;
 }
 
+/* A leading dash is the next option after a forgotten name, or a wish for a standard stream. */
 static const char *file_name(const struct parser *parser)
 {
-    if (!parser->value[0])
-        refuse_value(parser, "a file name");
+    if (!parser->value[0] || parser->value[0] == '-')
+        refuse_value(parser, "a file name (with ./ before a leading dash)");
     return parser->value;
+}
+
+static const char *plot_name(const struct parser *parser)
+{
+    const char *extension = strrchr(parser->value, '.');
+    if (!extension || strcasecmp(extension, ".svg") != 0)
+        refuse_value(parser, "a name that ends in .svg");
+    return file_name(parser);
 }
 
 static void take_input(const struct parser *parser, const char *name, struct options *options)
@@ -193,9 +203,10 @@ static void take_option(const struct parser *parser, int code, struct options *o
         break;
     case REFERENCE_RTOL:
         options->reference_rtol = tolerance(parser);
+        options->reference_rtol_given = true;
         break;
     case PLOT:
-        options->plot = file_name(parser);
+        options->plot = plot_name(parser);
         break;
     case JSON:
         options->json = true;
@@ -220,6 +231,25 @@ static const char *long_name(int code)
     return option->name;
 }
 
+/* Why getopt_long refused `word`. */
+static void complain_of_option(const struct parser *parser, int code, const char *word)
+{
+    if (long_name(optopt))
+        complain(parser, "--%s %s value", long_name(optopt), code == ':' ? "needs a" : "takes no");
+    else
+        complain(parser, "unknown option '%s'", word);
+}
+
+static void check_together(const struct parser *parser, const struct options *options)
+{
+    if (!options->matrix)
+        complain(parser, "no matrix given; usage: cgsolve MATRIX [RHS] [options]");
+    if (options->plot && strcmp(basename(options->plot), basename(options->output)) == 0)
+        complain(parser, "--plot and --output need different names");
+    if (options->reference_rtol_given && !options->reference)
+        complain(parser, "--reference-rtol needs --reference, or nothing would be compared");
+}
+
 bool parse_options(int argc, char **argv, struct options *options, cgsolve_error *mistake)
 {
     *options = (struct options){
@@ -233,24 +263,20 @@ bool parse_options(int argc, char **argv, struct options *options, cgsolve_error
     mistake->message[0] = '\0';
 
     struct parser parser = {.mistake = mistake};
-    for (int code; (code = getopt_long(argc, argv, "-:o:qh", long_options, NULL)) != -1;) {
+    for (int code, word = optind;
+         (code = getopt_long(argc, argv, "-:o:qh", long_options, NULL)) != -1; word = optind) {
         parser.name = long_name(code);
         parser.value = optarg;
         if (parser.name)
             take_option(&parser, code, options);
         else if (code == FILE_NAME)
             take_input(&parser, optarg, options);
-        else if (long_name(optopt))
-            complain(&parser, "--%s %s value", long_name(optopt),
-                     code == ':' ? "needs a" : "takes no");
-        else if (optopt)
-            complain(&parser, "unknown option '-%c'", optopt);
         else
-            complain(&parser, "unknown option '%s'", argv[optind - 1]);
+            complain_of_option(&parser, code, argv[word]);
     }
     while (optind < argc) /* what follows "--" */
         take_input(&parser, argv[optind++], options);
-    if (options->action == SOLVE && !options->matrix)
-        complain(&parser, "no matrix given; usage: cgsolve MATRIX [RHS] [options]");
+    if (options->action == SOLVE)
+        check_together(&parser, options);
     return !mistake->message[0];
 }

@@ -18,7 +18,7 @@ struct options {
     cgsolve_setup_options setup;
     cgsolve_solve_options solve;
     double reference_rtol;
-    bool force, json, quiet;
+    bool reference_rtol_given, force, json, quiet;
 };
 
 /* Explains the first mistake, but reads on past it, so that `json` is always set. */

@@ -1,8 +1,6 @@
 /* The result file and the plot: whether they may be written, and writing them. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "messages.h"
 #include "plot.h"
@@ -29,14 +27,8 @@ void check_outputs(const struct run *run)
 {
     const struct options *options = &run->options;
     check_output(run, options->output, NULL, NULL); /* it may replace the guess, to go on from it */
-    if (!options->plot)
-        return;
-    check_output(run, options->plot, PLOT_SIGNATURE, options->guess);
-    const char *extension = strrchr(options->plot, '.');
-    if (!extension || strcasecmp(extension, ".svg") != 0)
-        fail(run, EXIT_BAD_INPUT, "--plot takes a name that ends in .svg, not '%s'", options->plot);
-    if (strcmp(basename(options->plot), basename(options->output)) == 0)
-        fail(run, EXIT_BAD_INPUT, "--plot and --output need different names");
+    if (options->plot)
+        check_output(run, options->plot, PLOT_SIGNATURE, options->guess);
 }
 
 static void describe_solution(struct run *run)

@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "json.h"
 #include "run.h"
+#include "text.h"
 
 static const char *plural(int64_t count)
 {
@@ -25,20 +26,22 @@ static void print_system(const struct run *run)
     const cgsolve_solver_info *info = &run->solver_info;
     printf("matrix          %s (%s), n = %" PRId64 ", %" PRId64 " nonzero%s on %" PRId64
            " diagonal%s\n",
-           run->matrix->name, run->matrix->layout, info->n, info->nonzeros, plural(info->nonzeros),
-           info->diagonals, plural(info->diagonals));
-    printf("rhs             %s", run->rhs->name);
+           as_one_line(run->matrix->name).chars, run->matrix->layout, info->n, info->nonzeros,
+           plural(info->nonzeros), info->diagonals, plural(info->diagonals));
+    printf("rhs             %s", as_one_line(run->rhs->name).chars);
     if (run->rhs->count > 1)
         printf(", %" PRId64 " vectors", run->rhs->count);
     putchar('\n');
     if (run->guess)
-        printf("guess           %s\n", run->guess->name);
+        printf("guess           %s\n", as_one_line(run->guess->name).chars);
 }
 
 static void print_method(const struct run *run)
 {
     printf("device          %s, %s, %s precision", run->device_info.name, run->device_info.hardware,
            run->solution.precision);
+    if (run->worst.warnings & CGSOLVE_FINISHED_IN_DOUBLE)
+        printf(", then double");
     end_line_with(run->device_info.why);
     printf("preconditioner  %s", cgsolve_preconditioner_name(run->solver_info.preconditioner));
     if (run->worst.preconditioner != run->solver_info.preconditioner)
@@ -64,7 +67,7 @@ static void print_outcome(const struct run *run)
         printf("estimates       condition %.3g, relative error %.1e in the energy norm\n",
                solution->condition_estimate, solution->energy_error_estimate);
     if (run->reference)
-        printf("reference       %s, relative error %.2e\n", run->reference->name,
+        printf("reference       %s, relative error %.2e\n", as_one_line(run->reference->name).chars,
                run->reference_error);
 }
 
@@ -79,8 +82,8 @@ void print_report(const struct run *run)
         printf("seconds         read %.3g, set-up %.3g, solve %.3g, in all %.3g\n",
                run->solution.read_seconds, run->solution.setup_seconds, run->solution.solve_seconds,
                seconds_now() - run->started);
-        printf("output          %s\n", run->options.output);
+        printf("output          %s\n", as_one_line(run->options.output).chars);
         if (run->options.plot)
-            printf("plot            %s\n", run->options.plot);
+            printf("plot            %s\n", as_one_line(run->options.plot).chars);
     }
 }

@@ -5,6 +5,7 @@
 #include "clock.h"
 #include "messages.h"
 #include "monitor.h"
+#include "progress.h"
 #include "run.h"
 
 static void *one_for_each(const struct run *run, size_t size)
@@ -39,8 +40,6 @@ static cgsolve_result solve_one(struct run *run, int64_t v)
     cgsolve_error error;
     const cgsolve_status status = cgsolve_solve(run->solver, run->rhs->values + start,
                                                 run->x + start, &options, &result, &error);
-    if (status != CGSOLVE_OK)
-        clear_progress();
     require(run, status,
             (run->guess && status == CGSOLVE_INVALID_GUESS ? run->guess : run->rhs)->name, &error);
     if (skipped && result.reason == CGSOLVE_ITERATION_LIMIT) {

@@ -58,9 +58,8 @@ void finish(pid_t process, int exit_code)
     report = json_loads(out, 0, NULL);
     const int found = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     ck_assert_msg(found == exit_code, "exit %d, not %d: %.1000s", found, exit_code, err);
-    ck_assert_msg(!strstr(err, "runtime error"), "%.1000s",
-                  err); /* a sanitizer also exits with 1 */
-    ck_assert_msg(!strstr(err, "Sanitizer"), "%.1000s", err);
+    const bool sanitizer_spoke = strstr(err, "runtime error") || strstr(err, "Sanitizer");
+    ck_assert_msg(!sanitizer_spoke, "%.1000s", err); /* its exit code may be the expected one */
 }
 
 void run(int exit_code, const char *arguments)

@@ -59,6 +59,23 @@ START_TEST(fails_if_the_report_is_lost)
 }
 END_TEST
 
+START_TEST(writes_the_result_when_nobody_reads_the_messages)
+{
+    const char *broken_pipe = "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-";
+    finish(start(broken_pipe, SYSTEM "--max-iterations 0 >&4 2>&4"), 1);
+    ck_assert(exists("solution.h5"));
+}
+END_TEST
+
+START_TEST(calls_a_lack_of_threads_a_failure_of_the_system)
+{
+    write_system(500000);
+    finish(start("export OMP_STACKSIZE=1000000G", SYSTEM "--threads 2 --json"), 3);
+    ASSERT_HOLDS(reported_text("error"), "--threads");
+    ck_assert(!exists("solution.h5"));
+}
+END_TEST
+
 static int occurrences(const char *text, const char *part)
 {
     int count = 0;
@@ -95,6 +112,8 @@ void add_output_tests(TCase *tests)
     tcase_add_test(tests, finds_a_missing_folder_before_reading);
     tcase_add_test(tests, keeps_the_old_result_when_the_disk_is_full);
     tcase_add_test(tests, fails_if_the_report_is_lost);
+    tcase_add_test(tests, writes_the_result_when_nobody_reads_the_messages);
+    tcase_add_test(tests, calls_a_lack_of_threads_a_failure_of_the_system);
     tcase_add_test(tests, plots_a_curve_for_each_vector);
     tcase_add_test(tests, thins_a_long_history);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -75,28 +76,48 @@ START_TEST(reports_the_worst_of_several_vectors)
 }
 END_TEST
 
-/* Reads from a terminal until `words` have appeared on it, or a minute's silence has passed. */
+/* Reads from a terminal until `words` have appeared on it. Gives up after a minute's silence, or
+ * some dozens of lines. */
 static bool await_words(int terminal, const char *words)
 {
     char seen[4096] = "";
     struct pollfd readable = {.fd = terminal, .events = POLLIN};
-    for (size_t length = 0; !strstr(seen, words);) {
-        if (poll(&readable, 1, 60000) != 1 || read(terminal, seen + length, 1) != 1)
+    for (size_t length = 0; !strstr(seen, words); length++)
+        if (length + 1 == sizeof seen || poll(&readable, 1, 60000) != 1 ||
+            read(terminal, seen + length, 1) != 1)
             return false;
-        length = (length + 1) % (sizeof seen - 1);
-    }
     return true;
 }
 
-START_TEST(shows_progress_and_keeps_its_work_on_a_signal)
+/* Starts a solve of many seconds, whose standard error is a terminal with so many columns. */
+static pid_t start_on_terminal(unsigned short columns, int *terminal)
 {
     write_system(500000);
-    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    *terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    ck_assert(*terminal >= 0 && grantpt(*terminal) == 0 && unlockpt(*terminal) == 0);
+    ck_assert_int_eq(ioctl(*terminal, TIOCSWINSZ, &(struct winsize){.ws_col = columns}), 0);
     char arguments[128];
     snprintf(arguments, sizeof arguments, SYSTEM "--preconditioner none --json 2>%s",
-             ptsname(terminal));
-    const pid_t process = start("", arguments);
+             ptsname(*terminal));
+    return start("", arguments);
+}
+
+START_TEST(cuts_the_progress_line_to_a_narrow_terminal)
+{
+    int terminal;
+    const pid_t process = start_on_terminal(sizeof "iteration", &terminal);
+    const bool was_cut = await_words(terminal, "\riteration\r");
+    kill(process, SIGTERM);
+    finish(process, 1);
+    close(terminal);
+    ck_assert(was_cut);
+}
+END_TEST
+
+START_TEST(shows_progress_and_keeps_its_work_on_a_signal)
+{
+    int terminal;
+    const pid_t process = start_on_terminal(80, &terminal);
     const bool showed_progress = await_words(terminal, " left");
     kill(process, _i ? SIGTERM : SIGINT);
     finish(process, 1);
@@ -116,5 +137,6 @@ void add_solving_tests(TCase *tests)
     tcase_add_test(tests, compares_with_a_reference);
     tcase_add_test(tests, compares_vectors_whose_squares_overflow);
     tcase_add_test(tests, reports_the_worst_of_several_vectors);
+    tcase_add_test(tests, cuts_the_progress_line_to_a_narrow_terminal);
     tcase_add_loop_test(tests, shows_progress_and_keeps_its_work_on_a_signal, 0, 2);
 }

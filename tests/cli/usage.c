@@ -1,6 +1,7 @@
 /* Options, bad input, and the forms of the report. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
@@ -12,7 +13,8 @@ static const struct {
     {"", "no matrix given"},
     {"a b c", "'c' is one file too many"},
     {"a --colour", "unknown option '--colour'"},
-    {"a -qx", "unknown option '-x'"},
+    {"a -qx", "unknown option '-qx'"},
+    {"a -rtol 1e-6", "unknown option '-rtol'"},
     {"a --rtol", "--rtol needs a value"},
     {"a --force=yes", "--force takes no value"},
     {"a --rtol -1", "--rtol takes"},
@@ -34,6 +36,9 @@ static const struct {
     {"a --device cuda:-1", "--device takes"},
     {"a --device cuda:0x", "--device takes"},
     {"a -o ''", "--output takes"},
+    {"a -o -", "--output takes"},
+    {"a -o --force", "not '--force'"},
+    {"a --reference-rtol 0", "needs --reference"},
     {"a --plot history.png", "ends in .svg"},
     {"a --plot same.svg -o ./same.svg", "different names"},
 };
@@ -77,13 +82,31 @@ START_TEST(reports_errors_as_json)
 }
 END_TEST
 
-START_TEST(keeps_json_valid_whatever_the_file_name)
+static const struct {
+    const char *bytes, *in_json, *in_words;
+} odd_names[] = {
+    {"-a \"b\": <&>%s\\", "-a \"b\": <&>%s\\", "-a \"b\": <&>%s\\"},
+    {"é€😀", "é€😀", "é€😀"},
+    {"two\nlines\033[2J\xc2\x9b", "two\nlines\033[2J\xc2\x9b", "two\\x0alines\\x1b[2J\\xc2\\x9b"},
+    {"caf\xe9", "caf\\xe9", "caf\\xe9"},
+    {"\xc0\x80", "\\xc0\\x80", "\\xc0\\x80"},                             /* overlong */
+    {"\xed\xa0\x80", "\\xed\\xa0\\x80", "\\xed\\xa0\\x80"},               /* a surrogate */
+    {"\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80", "\\xf4\\x90\\x80\\x80"}, /* past Unicode's end */
+};
+
+START_TEST(shows_any_file_name_as_text)
 {
-    ck_assert_int_eq(rename("matrix.h5", "-a \"b\": \xc3\xa9\\\xff.h5"), 0);
-    run(0, "--json -- '-a \"b\": \xc3\xa9\\\xff.h5' rhs.h5");
-    ck_assert_str_eq(reported_text("matrix"), "-a \"b\": \xc3\xa9\\.h5:/A");
-    run(2, "--json 'caf\xe9.h5'");
-    ASSERT_HOLDS(reported_text("error"), "caf.h5");
+    setenv("NAME", odd_names[_i].bytes, 1);
+    refused("--json -- \"$NAME\"", odd_names[_i].in_words);
+    ASSERT_HOLDS(reported_text("error"), odd_names[_i].in_json);
+
+    ck_assert_int_eq(rename("matrix.h5", odd_names[_i].bytes), 0);
+    run(0, "--json -- \"$NAME\" rhs.h5");
+    ASSERT_HOLDS(reported_text("matrix"), odd_names[_i].in_json);
+    run(0, "--plot history.svg -- \"$NAME\" rhs.h5");
+    ASSERT_HOLDS(out, odd_names[_i].in_words);
+    read_text("history.svg", out);
+    ck_assert(!strstr(out, odd_names[_i].bytes));
 }
 END_TEST
 
@@ -157,7 +180,7 @@ void add_usage_tests(TCase *tests)
     tcase_add_test(tests, gives_help_and_version);
     tcase_add_test(tests, reports_in_words_or_not_at_all);
     tcase_add_test(tests, reports_errors_as_json);
-    tcase_add_test(tests, keeps_json_valid_whatever_the_file_name);
+    tcase_add_loop_test(tests, shows_any_file_name_as_text, 0, COUNT(odd_names));
     tcase_add_test(tests, reports_no_nan_when_b_is_zero);
     tcase_add_test(tests, names_the_way_out_for_one_triangle);
     tcase_add_test(tests, names_the_file_that_holds_a_nan);

@@ -1,0 +1,13 @@
+/* The progress line, on a terminal. */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
+
+#include "monitor.h"
+
+/* Redraws the line, but only a few times a second. */
+void show_progress(const struct monitor *monitor);
+
+/* Erases the line, if there is one. */
+void clear_progress(void);
+
+#endif
