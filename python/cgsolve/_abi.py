@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 DIAGONALS, CSR, CSC, COO = 1, 3, 4, 5
 TRIANGLES = (None, "upper", "lower")
 
+_OMP_PAUSE_SOFT = 1
 _EXCEPTIONS = {9: MemoryError, 10: MemoryError, 11: RuntimeError, 12: RuntimeError}
 _WAYS_OUT = {
     4: '; pass triangle="upper" or triangle="lower" to mirror it',
@@ -159,6 +160,10 @@ def _load() -> ctypes.CDLL:
 
 
 library = _load()
+
+# A forked child, as of multiprocessing, would wait for ever for its parent's OpenMP threads.
+if hasattr(library, "omp_pause_resource_all"):
+    os.register_at_fork(before=lambda: library.omp_pause_resource_all(_OMP_PAUSE_SOFT))
 
 
 def call(name: str, *arguments: object) -> None:

@@ -29,9 +29,12 @@ class Array:
         gpu = gpu_of(array)
         if gpu is None:
             self.owner = _on_host(array, name, types)
+            self.is_copy = not (
+                isinstance(array, np.ndarray) and np.may_share_memory(self.owner, array)
+            )
             interface = self.owner.__array_interface__
         else:
-            self.owner = array
+            self.owner, self.is_copy = array, False
             interface = array.__cuda_array_interface__
             _check_on_gpu(interface, name, types)
             if gpu != device.gpu:
@@ -43,7 +46,12 @@ class Array:
         self.read_only: bool = interface["data"][1]
         self.shape = tuple(interface["shape"])
         self.size: int = math.prod(self.shape)
+        self.bytes: int = self.size * np.dtype(interface["typestr"]).itemsize
         self.type = types.index(np.dtype(interface["typestr"]).name)
+
+    def overlaps(self, other: "Array") -> bool:
+        """Whether the two share memory."""
+        return -self.bytes < self.address - other.address < other.bytes
 
     def empty_like(self) -> Any:
         """Make an array of the same kind, in the same memory."""
@@ -53,6 +61,12 @@ class Array:
 
 
 def _on_host(array: Any, name: str, types: tuple[str, ...]) -> Any:
+    if hasattr(array, "tocoo"):
+        msg = f"{name} must be a dense array: use {name}.toarray()"
+        raise TypeError(msg)
+    if isinstance(array, np.ma.MaskedArray) and array.mask.any():
+        msg = f"{name} has masked values, and every one is needed"
+        raise ValueError(msg)
     array = np.asarray(array)
     if array.dtype.kind not in "biuf":
         msg = f"{name} must hold real numbers, not {array.dtype}"
@@ -77,6 +91,13 @@ def _square_size(a: Any) -> int:
         msg = f"A must be a square matrix, not of shape {tuple(a.shape)}"
         raise ValueError(msg)
     return int(a.shape[0])
+
+
+def _require_length(member: str, array: Any, length: int) -> None:
+    """Keep the library from reading past a member that was replaced after A was made."""
+    if array.size != length:
+        msg = f"A.{member} has {array.size} values, not {length}"
+        raise ValueError(msg)
 
 
 class Matrix:
@@ -114,6 +135,7 @@ class Matrix:
         self.descriptor.value_type = self._point("values", values, _VALUE_TYPES).type
 
     def _take_diagonals(self, a: Any) -> None:
+        _require_length("offsets", a.offsets, len(a.data))
         self._take_values(_abi.DIAGONALS, a.data)
         self._point("offsets", a.offsets.tolist(), ("int64",))
         self.descriptor.diagonals, self.descriptor.stride = a.data.shape
@@ -121,12 +143,15 @@ class Matrix:
 
     def _take_compressed(self, a: Any) -> None:
         matrix_format, indices = (_abi.CSR, "columns") if a.format == "csr" else (_abi.CSC, "rows")
+        _require_length("indptr", a.indptr, self.descriptor.n + 1)
         self._take_values(matrix_format, a.data)
         self.descriptor.entries = min(a.data.size, a.indices.size)
         self.descriptor.pointer_type = self._point("pointers", a.indptr, _INDEX_TYPES).type
         self.descriptor.index_type = self._point(indices, a.indices, _INDEX_TYPES).type
 
     def _take_coordinates(self, rows: Any, columns: Any, values: Any) -> None:
+        _require_length("row", rows, values.size)
+        _require_length("col", columns, values.size)
         self._take_values(_abi.COO, values)
         self.descriptor.entries = values.size
         index_type = self.descriptor.index_type = self._point("rows", rows, _INDEX_TYPES).type

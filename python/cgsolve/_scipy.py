@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 from ._arrays import gpu_of
+from ._keywords import count
 from ._solver import Precision, Preconditioner, Solver, Triangle
 
 _BREAKDOWNS = {"not-positive-definite": -1, "overflow": -2}
@@ -13,12 +14,12 @@ def cg(
     A: Any,
     b: Any,
     x0: Any = None,
-    *,
     rtol: float = 1e-5,
-    atol: float | None = 0.0,
     maxiter: int | None = None,
     M: None = None,
     callback: None = None,
+    atol: float | None = 0.0,
+    *,
     tol: float | None = None,
     preconditioner: Preconditioner = "auto",
     precision: Precision = "double",
@@ -38,6 +39,7 @@ def cg(
     if callback is not None:
         msg = "x stays on the device, so there is no callback; Solver.solve takes a monitor"
         raise TypeError(msg)
+    max_iterations = None if maxiter is None else count("maxiter", maxiter)
     if device is None:
         device = "auto" if gpu_of(b) is None else f"cuda:{gpu_of(b)}"
 
@@ -50,7 +52,7 @@ def cg(
         threads=threads,
     ) as solver:
         rtol = rtol if tol is None else tol
-        result = solver.solve(b, x0, rtol=rtol, atol=atol or 0.0, max_iterations=maxiter)
+        result = solver.solve(b, x0, rtol=rtol, atol=atol or 0.0, max_iterations=max_iterations)
 
     for warning in result.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)

@@ -1,9 +1,8 @@
 """Sets up once, and solves many times."""
 
-import operator
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_void_p
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from . import _abi
 from ._abi import call, library
 from ._arrays import Array, Matrix
+from ._keywords import choice, count, number
 from ._monitor import Monitor, Watcher
 
 Preconditioner = Literal["auto", "none", "jacobi", "multigrid", "cholesky"]
@@ -46,23 +46,6 @@ class Result:
         return self.status == "converged"
 
 
-def _choice(name: str, value: str | None, choices: Sequence[str | None]) -> int:
-    if value not in choices:
-        msg = f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}"
-        raise ValueError(msg)
-    return choices.index(value)
-
-
-def _count(name: str, value: int | None, default: int) -> int:
-    """Check a count, which ctypes would wrap round silently."""
-    if value is None:
-        return default
-    if not 0 <= operator.index(value) < 2**63:
-        msg = f"{name} must be from 0 to 2**63 - 1, not {value}"
-        raise ValueError(msg)
-    return value
-
-
 def _release(solver: c_void_p, device: c_void_p) -> None:
     library.cgsolve_solver_destroy(solver)
     library.cgsolve_device_close(device)
@@ -86,17 +69,18 @@ class Solver:
         threads: int | None = None,
     ) -> None:
         options = _abi.SetupOptions(
-            preconditioner=_choice("preconditioner", preconditioner, _abi.PRECONDITIONERS),
-            precision=_choice("precision", precision, _abi.PRECISIONS),
+            preconditioner=choice("preconditioner", preconditioner, _abi.PRECONDITIONERS),
+            precision=choice("precision", precision, _abi.PRECISIONS),
         )
-        self._triangle = _choice("triangle", triangle, _abi.TRIANGLES)
-        self._lock = threading.Lock()
+        self._triangle = choice("triangle", triangle, _abi.TRIANGLES)
+        self._lock = threading.RLock()
+        self._busy = False
         self._solver, self._device = c_void_p(), c_void_p()
         self._finalizer = weakref.finalize(self, _release, self._solver, self._device)
         self._finalizer.atexit = False  # a daemon thread may still be solving then
 
-        device_options = _abi.DeviceOptions(threads=_count("threads", threads, 0))
-        call("device_open", device.encode(), device_options, self._device)
+        device_options = _abi.DeviceOptions(threads=count("threads", threads or 0))
+        call("device_open", str(device).encode(), device_options, self._device)
         self._device_info = _abi.DeviceInfo()
         library.cgsolve_device_describe(self._device, self._device_info)
         self.device: str = self._device_info.name.decode()
@@ -117,11 +101,22 @@ class Solver:
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:
+        """Make other threads wait, and refuse a call that would wait for itself."""
         with self._lock:
-            if not self._finalizer.alive:
-                msg = "the solver is closed"
-                raise ValueError(msg)
-            yield
+            if self._busy:
+                msg = "a solver cannot be used from its own monitor"
+                raise RuntimeError(msg)
+            try:
+                self._busy = True
+                yield
+            finally:
+                self._busy = False
+
+    def _handle(self) -> c_void_p:
+        if not self._finalizer.alive:
+            msg = "the solver is closed"
+            raise ValueError(msg)
+        return self._solver
 
     def _vector(self, array: Any, name: str) -> Array:
         vector = Array(array, name, self._device_info)
@@ -132,18 +127,19 @@ class Solver:
 
     def _output(self, out: Any) -> Array:
         x = self._vector(out, "out")
-        if x.owner is not out or x.read_only:
+        if x.is_copy or x.read_only:
             msg = "out must be a writable, contiguous float64 array"
             raise ValueError(msg)
         return x
 
     def _start_from(self, x0: Any, x: Array, b: Array) -> None:
-        if x.address == b.address and x0 is not x.owner:
-            msg = "out cannot be b when there is an x0"
-            raise ValueError(msg)
         guess = self._vector(x0, "x0")
-        if guess.address != x.address:
-            call("device_copy", self._device, x.address, guess.address, 8 * self.n)
+        if guess.address == x.address:
+            return
+        if x.overlaps(b) or x.overlaps(guess):
+            msg = "out may be x0 itself, but otherwise may share no memory with x0 or b"
+            raise ValueError(msg)
+        call("device_copy", self._device, x.address, guess.address, x.bytes)
 
     def solve(
         self,
@@ -160,28 +156,31 @@ class Solver:
 
         The vectors are NumPy arrays, or CuPy or PyTorch ones on the solver's GPU, with n values in
         any shape. x goes into `out`, which may be `x0`, or into a new array like b.
-        `monitor(iteration, residual_norm)` is called every few milliseconds, and stops the solve
-        by returning True. Not converging raises nothing: look at the result.
+        `monitor(iteration, residual_norm)` is called between batches of iterations, and stops the
+        solve by returning True. Not converging raises nothing: look at the result.
         """
         watcher = Watcher(monitor)
         options = _abi.SolveOptions(
-            rtol=rtol,
-            atol=atol,
-            max_iterations=_count("max_iterations", max_iterations, -1),
+            rtol=number("rtol", rtol),
+            atol=number("atol", atol),
+            max_iterations=-1
+            if max_iterations is None
+            else count("max_iterations", max_iterations),
             use_guess=x0 is not None,
             monitor=_abi.Monitor(watcher),
         )
         result, estimates = _abi.Result(), _abi.Estimates()
         with self._in_use():
+            solver = self._handle()
             rhs = self._vector(b, "b")
             x = self._output(rhs.empty_like() if out is None else out)
             if x0 is not None:
                 self._start_from(x0, x, rhs)
             with watcher.watching():
-                call("solve", self._solver, rhs.address, x.address, options, result)
-            library.cgsolve_solver_estimate(self._solver, estimates)
+                call("solve", solver, rhs.address, x.address, options, result)
+            library.cgsolve_solver_estimate(solver, estimates)
         return Result(
-            x=x.owner,
+            x=x.owner if out is None else out,
             status=_abi.REASONS[result.reason],
             iterations=result.iterations,
             residual_norm=result.residual_norm,
@@ -199,13 +198,14 @@ class Solver:
     def update(self, A: Any, *, keep_preconditioner: bool = False) -> None:
         """Replace the matrix by one of the same size, perhaps keeping the old preconditioner."""
         with self._in_use():
+            solver = self._handle()
             matrix = Matrix(A, self._triangle, self._device_info)
-            call("solver_update", self._solver, matrix.descriptor, keep_preconditioner)
+            call("solver_update", solver, matrix.descriptor, bool(keep_preconditioner))
             self._describe()
 
     def close(self) -> None:
         """Free the device's memory now, without waiting for the garbage collector."""
-        with self._lock:
+        with self._in_use():
             self._finalizer()
 
     def __enter__(self) -> "Solver":

@@ -58,6 +58,10 @@ def test_meets_the_tolerance_under_either_name(a, b, keyword):
     assert 1e-11 < np.linalg.norm(b - a @ x) / np.linalg.norm(b) <= 1e-10
 
 
+def test_takes_the_positions_of_older_scipy_and_a_count_like_1e1(a, b):
+    assert cg(a, b, None, 1e-10, 1e1, None, None, 0, preconditioner="none")[1] == 10
+
+
 def test_leaves_the_guess_alone(a, b):
     x0 = np.ones_like(b)
     assert cg(a, b, x0)[1] == 0
@@ -91,11 +95,16 @@ def test_mirrors_a_triangle_only_when_told(a, b):
         (lambda a, b: cg(a * 1j, b), TypeError, "A must hold real"),
         (lambda a, b: cg(a, b * 1j), TypeError, "b must hold real"),
         (lambda a, b: cg(a, b, "Mb"), TypeError, "x0 must hold real"),
+        (lambda a, b: cg(a, sp.csr_matrix(b)), TypeError, "b.toarray"),
+        (lambda a, b: cg(a, np.ma.masked_less(b, 0.5)), ValueError, "masked"),
+        (lambda a, b: cg(a, b, device=0), ValueError, "cuda:N"),
         (lambda a, b: cg(a[1:], b), ValueError, "square"),
         (lambda a, b: cg(a, b[1:]), ValueError, "575 values, but A has 576"),
         (lambda a, b: cg(a, b * np.nan), ValueError, "NaN"),
         (lambda a, b: cg(a + sp.triu(a, 1), b), ValueError, "symmetric"),
         (lambda a, b: cg(a, b, rtol=-1), ValueError, "rtol"),
+        (lambda a, b: cg(a, b, atol="legacy"), TypeError, "atol must be a number"),
+        (lambda a, b: cg(a, b, maxiter=2.5), ValueError, "maxiter must be a whole"),
         (lambda a, b: cg(a, b, maxiter=-1), ValueError, "from 0"),
         (lambda a, b: cg(a, b, maxiter=2**64), ValueError, "from 0"),
         (lambda a, b: cg(a, b, preconditioner="ilu"), ValueError, "'jacobi'"),
@@ -105,3 +114,14 @@ def test_mirrors_a_triangle_only_when_told(a, b):
 def test_says_what_it_cannot_take(a, b, call, exception, words):
     with pytest.raises(exception, match=words):
         call(a, b)
+
+
+@pytest.mark.parametrize(
+    ("layout", "member"),
+    [("csr", "indptr"), ("csr", "data"), ("coo", "row"), ("coo", "col"), ("dia", "offsets")],
+)
+def test_refuses_a_matrix_whose_arrays_do_not_match(a, b, layout, member):
+    a = a.asformat(layout)
+    setattr(a, member, getattr(a, member)[:3].copy())
+    with pytest.raises(ValueError, match="3 values"):
+        cg(a, b)

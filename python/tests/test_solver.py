@@ -1,10 +1,11 @@
+import multiprocessing
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from cgsolve import Solver
+from cgsolve import Solver, cg
 
 
 def test_the_result_tells_the_truth(a, b):
@@ -42,8 +43,16 @@ def test_refuses_an_output_that_it_cannot_fill(a, b):
     for out in (b.astype(np.float32), np.repeat(b, 2)[::2], frozen):
         with pytest.raises(ValueError, match="out must be"):
             solver.solve(b, out=out)
-    with pytest.raises(ValueError, match="out cannot be b"):
-        solver.solve(b, 2 * b, out=b)
+    memory = np.r_[b, 1]
+    for rhs, guess, out in ((b, 2 * b, b), (memory[1:], b, memory[:-1])):
+        with pytest.raises(ValueError, match="share no memory"):
+            solver.solve(rhs, guess, out=out)
+
+
+def test_fills_a_mapped_file(a, b, tmp_path):
+    out = np.memmap(tmp_path / "x", float, "w+", shape=b.shape)
+    assert Solver(a).solve(b, out=out).x is out
+    np.testing.assert_array_equal(out, Solver(a).solve(b).x)
 
 
 @pytest.mark.parametrize("keep", [False, True])
@@ -67,6 +76,39 @@ def test_exceptions_and_ctrl_c_come_through(a, b, monitor, exception):
         solver.solve(b, monitor=monitor)
     assert signal.signal(signal.SIGINT, previous) is signal.default_int_handler
     assert solver.solve(b).converged
+
+
+def test_a_signal_handler_that_raises_stops_the_solve(slow_system):
+    def give_up(*_):
+        raise TimeoutError
+
+    def start_timer(iteration, _):
+        if not iterations:
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+        iterations.append(iteration)
+
+    a, b = slow_system
+    iterations = []
+    previous = signal.signal(signal.SIGALRM, give_up)
+    with pytest.raises(TimeoutError):
+        Solver(a, preconditioner="none").solve(b, monitor=start_timer)
+    assert signal.signal(signal.SIGALRM, previous) is give_up
+    assert iterations[-1] < len(b) / 2
+
+
+def test_a_monitor_cannot_use_its_own_solver(a, b):
+    solver = Solver(a)
+    with pytest.raises(RuntimeError, match="its own monitor"):
+        solver.solve(b, monitor=lambda *_: solver.close())
+    assert solver.solve(b).converged
+
+
+def test_a_forked_process_solves_after_its_parent(slow_system):
+    keywords = {"device": "cpu", "threads": 2}
+    expected, _ = cg(*slow_system, **keywords)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        x, _ = pool.apply_async(cg, slow_system, keywords).get(timeout=60)
+    assert x.tobytes() == expected.tobytes()
 
 
 def test_a_monitor_stops_the_solve(slow_system):
