@@ -5,7 +5,7 @@ pkg_check_modules(CGSOLVE_TEXT REQUIRED IMPORTED_TARGET GLOBAL jansson zlib)
 add_library(cgsolve_io_objects OBJECT
             task.c array.c object.c
             source.c foreign.c lines.c matrix_market.c
-            dataset.c node.c layouts.c band.c binsparse.c julia.c readable.c load.c
+            dataset.c node.c layouts.c band.c binsparse.c julia.c encoding.c readable.c load.c
             walk.c wish.c choose.c
             read_matrix.c read_vectors.c read_system.c
             output.c writer.c write_solution.c)

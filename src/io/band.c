@@ -6,6 +6,8 @@
 
 #include "node.h"
 
+#define ASK_FOR_UPLO "give it an attribute uplo, \"U\" or \"L\""
+
 /* What the file says of the band, on the dataset or beside it. */
 struct claims {
     cgsolve_triangle triangle;
@@ -60,6 +62,11 @@ static bool apply_claims(struct task *task, struct claims claims, struct object 
         object->band = (struct band){0, used, claims.triangle == CGSOLVE_UPPER ? used - 1 : 0};
     else
         object->band = (struct band){0, height, UNKNOWN};
+    if (!one_sided && !two_sided && claimed && height != claimed && height != 2 * claimed - 1)
+        return REFUSE(task,
+                      "with kd = %" PRId64 ", it is unclear which of its %" PRId64
+                      " rows are in use; " ASK_FOR_UPLO,
+                      claims.kd, height);
     if (used > height || (object->band.first != 0 && object->band.first != claims.below))
         return REFUSE(task,
                       "the sizes disagree: it declares %" PRId64 " diagonals and has %" PRId64,
@@ -67,10 +74,18 @@ static bool apply_claims(struct task *task, struct claims claims, struct object 
     return true;
 }
 
+/* Under another name than ab, a square array with a flag may as well be a dense matrix. */
+static bool is_marked_as_band(const struct node *node, const char *name)
+{
+    return is_among(name, NAMES("ab")) ||
+           (node->object.rows != node->object.columns &&
+            (has_attribute(node->id, "uplo") || has_attribute(node->id, "lower")));
+}
+
 bool recognise_band(struct task *task, struct node *node, hid_t parent, const char *name)
 {
     struct object *object = &node->object;
-    if (!is_among(name, NAMES("ab")) || object->shape.rank != 2)
+    if (object->shape.rank != 2 || !is_marked_as_band(node, name))
         return true;
     object->storage = BAND;
     object->layout = "LAPACK band";
@@ -118,8 +133,6 @@ bool settle_band_form(struct task *task, struct object *object)
         }
     }
     return forms == 1 ||
-           REFUSE(task,
-                  "%s of the band can be the diagonal of a definite matrix; give it an "
-                  "attribute uplo, \"U\" or \"L\"",
+           REFUSE(task, "%s of the band can be the diagonal of a definite matrix; " ASK_FOR_UPLO,
                   forms ? "more than one row" : "no row");
 }

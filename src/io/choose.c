@@ -13,7 +13,7 @@ enum { NEARNESS, MERIT_OF_NAME, FIT, CRITERIA };
 struct candidate {
     int scores[CRITERIA];
     enum storage storage;
-    int64_t rows;
+    int64_t rows, entries;
     struct identity identity;
     struct size_text size;
     char path[PATH_MAX];
@@ -48,7 +48,7 @@ static int shared_groups(const char *a, const char *b)
 }
 
 /* The right name wins even with a wrong size or a flaw: to take x0 because b is one value short
- * would solve the wrong system. But a scalar called b is somebody's parameter. */
+ * would solve the wrong system. */
 static void score(const struct wish *wish, const struct sighting *sighting, int *scores)
 {
     const enum storage storage = sighting->object->storage;
@@ -67,13 +67,14 @@ static bool beats(const struct wish *wish, const struct candidate *a, const stru
         if (a->scores[criterion] != b->scores[criterion])
             return a->scores[criterion] > b->scores[criterion];
     /* Beside a larger matrix, a square array is more likely a right-hand side on a square grid. */
-    return wish->n == 0 && a->scores[FIT] == FITS && b->storage == DENSE &&
-           (a->rows == UNKNOWN || a->rows > b->rows);
+    if (wish->n > 0 || a->scores[FIT] != FITS || b->storage != DENSE)
+        return false;
+    return a->storage == DENSE ? a->rows == b->entries : a->rows == UNKNOWN || a->rows > b->rows;
 }
 
 static bool is_same_object(const struct candidate *a, const struct candidate *b)
 {
-    return a->storage != UNREADABLE && memcmp(&a->identity, &b->identity, sizeof a->identity) == 0;
+    return a->identity.address != 0 && memcmp(&a->identity, &b->identity, sizeof a->identity) == 0;
 }
 
 static void enter_contest(struct contest *contest, const struct candidate *newcomer)
@@ -103,6 +104,7 @@ static void consider(void *context, const struct sighting *sighting)
         return;
     struct candidate candidate = {.storage = object->storage,
                                   .rows = object->rows,
+                                  .entries = object->entries,
                                   .identity = sighting->identity,
                                   .size = size_text(object)};
     score(contest->wish, sighting, candidate.scores);
@@ -137,7 +139,9 @@ static bool declare_winner(struct task *task, const struct contest *contest)
         return REFUSE(task, "there are several candidates for the %s: %s; name one, as in %s:%s",
                       wish->noun, list, task->file, first->path);
     if (wish->n == 0)
-        return REFUSE(task, "there is no square matrix in a known layout, only %s", list);
+        return REFUSE(task,
+                      "there is no square matrix in a known layout, only %s; " HOW_TO_SAVE_A_MATRIX,
+                      list);
     return REFUSE(task, "there is no %s with a length of %" PRId64 ", only %s", wish->noun, wish->n,
                   list);
 }

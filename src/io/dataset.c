@@ -3,6 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+hid_t open_hdf5(const char *file)
+{
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_sec2(access);                 /* its handle is a descriptor that can be mapped */
+    H5Pset_file_locking(access, true, true);  /* many cluster file systems have no locks */
+    H5Pset_elink_file_cache_size(access, 64); /* a linked file keeps its identity while open */
+    const hid_t id = H5Fopen(file, H5F_ACC_RDONLY, access);
+    release(access);
+    return id;
+}
+
 void release(hid_t id)
 {
     if (id > 0)
@@ -12,6 +23,18 @@ void release(hid_t id)
 bool has_attribute(hid_t owner, const char *name)
 {
     return H5Aexists(owner, name) > 0;
+}
+
+bool is_broken_link(hid_t group, const char *name)
+{
+    H5L_info_t link;
+    return H5Lget_info(group, name, &link, H5P_DEFAULT) >= 0 && link.type != H5L_TYPE_HARD &&
+           H5Oexists_by_name(group, name, H5P_DEFAULT) <= 0;
+}
+
+bool is_axis(struct task *task, hid_t id)
+{
+    return is_among(find_word(task, id, NAMES("CLASS")).text, NAMES("DIMENSION_SCALE"));
 }
 
 bool is_octave_variable(hid_t id)

@@ -18,10 +18,17 @@ struct dataset {
     int64_t length;
 };
 
+/* Opens an HDF5 file to read, or fails with a negative number. */
+hid_t open_hdf5(const char *file);
+
 /* Closes an HDF5 identifier of any kind. Accepts 0 and the result of a failed call. */
 void release(hid_t id);
 
 bool has_attribute(hid_t owner, const char *name);
+bool is_broken_link(hid_t group, const char *name);
+
+/* netCDF has a dataset for each dimension, whether or not that has coordinates. */
+bool is_axis(struct task *task, hid_t id);
 
 /* Opens a member of a group, or fails with a negative number. An Octave variable is a group
  * around its content, and it is the content that is opened. */

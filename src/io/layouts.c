@@ -1,4 +1,5 @@
 /* The layouts that are a group of arrays with known names. To read another, add a row. */
+#include <math.h>
 #include <string.h>
 
 #include "node.h"
@@ -113,6 +114,8 @@ static bool find_size(struct task *task, const struct layout *layout, struct nod
         return REFUSE(task, "the declared shape, %g by %g, is not a size", size[0], size[1]);
     node->object.rows = (int64_t)size[0];
     node->object.columns = (int64_t)size[1];
+    if (!layout->parts[POINTERS] && (size[0] == UNKNOWN || size[1] == UNKNOWN))
+        node->object.rows = node->object.columns = (int64_t)fmax(size[0], size[1]);
     return true;
 }
 
@@ -159,6 +162,8 @@ static bool open_layout(struct task *task, const struct layout *layout, const st
             !open_part(task, node, part, *member ? member : layout->parts[part][0]))
             return false;
     }
+    if (object->storage == COO && is_axis(task, node->parts[ROWS].id))
+        return REFUSE(task, "%s is a coordinate axis, not a list of rows", node->parts[ROWS].name);
     if (!find_size(task, layout, node))
         return false;
     if (object->storage == CSR && is_really_coo(node))

@@ -1,7 +1,7 @@
 /* Reads the arrays of an HDF5 object, by mapping them where that is possible. */
-#include <math.h>
 #include <string.h>
 
+#include "encoding.h"
 #include "node.h"
 
 static hid_t memory_type(const struct dataset *dataset, enum element element)
@@ -30,12 +30,56 @@ static bool map_dataset(const struct dataset *dataset, enum element element, str
     return mapped;
 }
 
+/* A dataset is read in slabs across one axis, as HDF5 takes 4 kB for each chunk of one read. */
+struct slabs {
+    int axis;
+    int64_t thickness;
+};
+
+static struct slabs plan_slabs(const struct dataset *dataset)
+{
+    enum { CHUNKS_THICK = 64 };
+    hsize_t chunk[H5S_MAX_RANK];
+    const hid_t creation = H5Dget_create_plist(dataset->id);
+    const int rank = H5Pget_chunk(creation, H5S_MAX_RANK, chunk);
+    release(creation);
+    struct slabs slabs = {0};
+    int64_t most = CHUNKS_THICK;
+    for (int axis = 0; axis < rank && axis < dataset->shape.rank; axis++) {
+        const int64_t chunks = dataset->shape.axes[axis] / (int64_t)chunk[axis];
+        if (chunks > most) {
+            most = chunks;
+            slabs = (struct slabs){axis, CHUNKS_THICK * (int64_t)chunk[axis]};
+        }
+    }
+    return slabs;
+}
+
+static bool read_slabs(const struct dataset *dataset, hid_t type, void *values)
+{
+    const struct slabs slabs = plan_slabs(dataset);
+    if (slabs.thickness == 0)
+        return H5Dread(dataset->id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
+    hsize_t start[H5S_MAX_RANK] = {0}, size[H5S_MAX_RANK];
+    const hid_t space = H5Dget_space(dataset->id);
+    H5Sget_simple_extent_dims(space, size, NULL);
+    bool read = true;
+    for (int64_t left = dataset->shape.axes[slabs.axis]; read && left > 0;
+         left -= slabs.thickness) {
+        size[slabs.axis] = (hsize_t)(left < slabs.thickness ? left : slabs.thickness);
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, size, NULL);
+        read = H5Dread(dataset->id, type, space, space, H5P_DEFAULT, values) >= 0;
+        start[slabs.axis] += size[slabs.axis];
+    }
+    release(space);
+    return read;
+}
+
 static bool copy_dataset(struct task *task, const struct dataset *dataset, enum element element,
                          struct array *array)
 {
     return make_array(task, array, element, dataset->length) &&
-           (H5Dread(dataset->id, memory_type(dataset, element), H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                    array->data) >= 0 ||
+           (read_slabs(dataset, memory_type(dataset, element), array->data) ||
             refuse_unreadable(task));
 }
 
@@ -57,48 +101,16 @@ static bool read_indices(struct task *task, const struct dataset *dataset, enum 
     return true;
 }
 
-/* The value by which netCDF marks what was never written, or NaN for other datasets. */
-static double missing_value(const struct dataset *dataset)
-{
-    double fill = NAN;
-    if (find_numbers(dataset->id, NAMES("_FillValue", "missing_value"), 1, &fill) ||
-        !has_attribute(dataset->id, "DIMENSION_LIST"))
-        return fill;
-    if (dataset->content == REALS)
-        return 0x1.ep122;
-    if (dataset->element_bytes == 2)
-        return -INT16_MAX;
-    return -INT32_MAX;
-}
-
-static bool check_none_missing(struct task *task, const struct dataset *dataset,
-                               const struct array *array)
-{
-    const double fill = missing_value(dataset);
-    for (int64_t k = 0; !isnan(fill) && k < array->length; k++)
-        if (value_at(array, k) == fill)
-            return REFUSE(task, "value %" PRId64 " is missing: it is the fill value, %g", k, fill);
-    return true;
-}
-
 static bool read_values(struct task *task, const struct dataset *dataset, struct object *object)
 {
     struct array *array = &object->arrays[VALUES];
-    double scale = 1, shift = 0; /* netCDF's packing */
-    find_numbers(dataset->id, NAMES("scale_factor"), 1, &scale);
-    find_numbers(dataset->id, NAMES("add_offset"), 1, &shift);
-    const bool packed = scale != 1 || shift != 0;
-    const bool single = dataset->content == REALS && dataset->element_bytes <= 4 && !packed;
+    const struct encoding encoding = find_encoding(dataset);
+    const bool single =
+        dataset->content == REALS && dataset->element_bytes <= 4 && !is_packed(&encoding);
     const enum element element = single ? FLOAT32 : FLOAT64;
-    const bool mapped = !packed && map_dataset(dataset, element, array);
-    if (!mapped && !copy_dataset(task, dataset, element, array))
-        return false;
-    const bool has_unused_cells = object->storage == BAND || object->storage == DIAGONALS;
-    if (!has_unused_cells && !check_none_missing(task, dataset, array))
-        return false;
-    for (int64_t k = 0; packed && k < array->length; k++)
-        set_value(array, k, value_at(array, k) * scale + shift);
-    return true;
+    if (is_plain(&encoding))
+        return map_dataset(dataset, element, array) || copy_dataset(task, dataset, element, array);
+    return copy_dataset(task, dataset, element, array) && decode(task, &encoding, object);
 }
 
 static bool fits_int32(const struct dataset *dataset)

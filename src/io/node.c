@@ -6,6 +6,8 @@ bool open_part(struct task *task, struct node *node, enum part part, const char 
 {
     if (H5Lexists(node->id, name, H5P_DEFAULT) <= 0)
         return REFUSE(task, "the dataset %s is missing", name);
+    if (is_broken_link(node->id, name))
+        return REFUSE(task, "%s is a link to a file or object that is missing", name);
     const hid_t id = open_member(node->id, name);
     if (id < 0)
         return refuse_unreadable(task);
@@ -35,6 +37,10 @@ static bool check_diagonals(struct task *task, struct node *node)
 {
     struct object *object = &node->object;
     const struct dataset *values = &node->parts[VALUES], *offsets = &node->parts[OFFSETS];
+    if (values->shape.rank != 2 && offsets->length != 1)
+        return REFUSE(task,
+                      "%s must have two axes: a row of values for each of the %" PRId64 " offsets",
+                      values->name, offsets->length);
     const struct shape shape =
         values->shape.rank == 2 ? values->shape : (struct shape){2, {1, values->length}};
     if (shape.axes[0] != offsets->length && shape.axes[1] != offsets->length)
@@ -44,7 +50,7 @@ static bool check_diagonals(struct task *task, struct node *node)
     object->shape = shape;
     object->order = shape.axes[0] == offsets->length ? BY_ROWS : BY_COLUMNS;
     object->entries = values->length;
-    if (object->rows == UNKNOWN || object->columns == UNKNOWN)
+    if (object->rows == UNKNOWN)
         object->rows = object->columns = shape.axes[object->order == BY_ROWS];
     return true;
 }
@@ -89,22 +95,36 @@ bool check_lengths(struct task *task, struct node *node)
            check_length(task, &node->parts[COLUMNS], object->entries, reason);
 }
 
-/* MATLAB and Octave store text and masks as integers, and netCDF its axes as datasets. */
-static bool only_looks_like_numbers(struct task *task, hid_t id, const char *octave_type)
+/* Text and masks are often stored as integers, and only a mark tells them from numbers. */
+static bool recognise_look_alike(struct task *task, struct node *node, const char *octave_type)
 {
-    return strstr(octave_type, "string") || strstr(octave_type, "bool") ||
-           has_attribute(id, "OCTAVE_EMPTY_MATRIX") || has_attribute(id, "MATLAB_empty") ||
-           has_attribute(id, "MATLAB_object_decode") ||
-           is_among(find_word(task, id, NAMES("MATLAB_class")).text, NAMES("char", "logical")) ||
-           is_among(find_word(task, id, NAMES("CLASS")).text, NAMES("DIMENSION_SCALE"));
+    const hid_t id = node->id;
+    const struct word type = find_word(task, id, NAMES("MATLAB_class", "dtype"));
+    if (strstr(octave_type, "string") || is_among(type.text, NAMES("char")))
+        node->object = new_object(INCIDENTAL, "text");
+    else if (is_axis(task, id))
+        node->object = new_object(INCIDENTAL, "a coordinate axis");
+    else if (strstr(octave_type, "bool") || is_among(type.text, NAMES("logical", "bool")))
+        node->object = new_object(NOT_NUMBERS, "a mask or pattern");
+    else if (has_attribute(id, "OCTAVE_EMPTY_MATRIX") || has_attribute(id, "MATLAB_empty"))
+        node->object = new_object(NOT_NUMBERS, "an empty array");
+    else if (has_attribute(id, "MATLAB_object_decode"))
+        node->object = new_object(NOT_NUMBERS, "a MATLAB object");
+    else
+        return false;
+    return true;
 }
 
-static void recognise_dense(struct task *task, struct node *node, const char *octave_type)
+static void recognise_dense(struct node *node)
 {
     struct dataset values = inspect(node->id, "the dataset");
-    node->object = new_object(NOT_NUMBERS, "no numbers");
-    if (values.content < INTEGERS || only_looks_like_numbers(task, node->id, octave_type))
+    if (values.content < INTEGERS) {
+        const char *const nouns[] = {
+            [OTHER] = "a value of another type", [TEXT] = "text", [FLAGS] = "a mask or pattern"};
+        node->object =
+            new_object(values.content == TEXT ? INCIDENTAL : NOT_NUMBERS, nouns[values.content]);
         return;
+    }
 
     /* PETSc keeps the real and imaginary parts along one more axis. */
     double is_complex = 0;
@@ -118,20 +138,29 @@ static void recognise_dense(struct task *task, struct node *node, const char *oc
     set_dense(&node->object, values.shape, by_columns ? BY_COLUMNS : ORDER_UNSAID);
 }
 
-static bool recognise(struct task *task, struct node *node, hid_t parent, const char *name,
-                      const char *octave_type)
+static bool recognise_group(struct task *task, struct node *node)
+{
+    H5G_info_t info = {0};
+    H5Gget_info(node->id, &info);
+    node->members = info.nlinks;
+    node->object = new_object(CONTAINER, "group");
+    if (node->members > MAX_LINKS) /* the search will refuse it, so spare the wait */
+        return true;
+    return has_attribute(node->id, "binsparse") ? recognise_binsparse(task, node)
+                                                : recognise_named_arrays(task, node);
+}
+
+static bool recognise(struct task *task, struct node *node, hid_t parent, const char *name)
 {
     switch (H5Iget_type(node->id)) {
     case H5I_GROUP:
-        node->object = new_object(CONTAINER, "group");
-        return has_attribute(node->id, "binsparse") ? recognise_binsparse(task, node)
-                                                    : recognise_named_arrays(task, node);
+        return recognise_group(task, node);
     case H5I_DATASET:
-        recognise_dense(task, node, octave_type);
+        recognise_dense(node);
         return node->object.storage == DENSE ? recognise_band(task, node, parent, name)
                                              : recognise_julia(task, node);
     default:
-        node->object = new_object(NOT_NUMBERS, "no numbers");
+        node->object = new_object(INCIDENTAL, "a named type");
         return true;
     }
 }
@@ -147,9 +176,13 @@ bool open_node(struct task *task, hid_t parent, const char *name, struct node *n
         node->id = open_member(parent, name);
         node->in_octave_variable = true;
     }
-    if (node->id < 0)
-        return refuse_unreadable(task);
-    return recognise(task, node, parent, name, octave_type.text) && task->status == CGSOLVE_OK;
+    if (node->id < 0 && is_broken_link(parent, name))
+        node->object = new_object(INCIDENTAL, "a link to a file or object that is missing");
+    else if (node->id < 0)
+        refuse_unreadable(task);
+    else if (!recognise_look_alike(task, node, octave_type.text))
+        recognise(task, node, parent, name);
+    return task->status == CGSOLVE_OK;
 }
 
 void close_node(struct node *node)

@@ -4,8 +4,11 @@
 
 #include "dataset.h"
 
+enum { MAX_LINKS = 200000 }; /* that one search looks at */
+
 struct node {
     hid_t id;
+    hsize_t members;         /* of a group */
     bool in_octave_variable; /* `id` is the member `value` of the group at the node's path */
     bool is_declared; /* the file says what the group is, so its arrays can be nothing else */
     struct object object;

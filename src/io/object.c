@@ -79,13 +79,17 @@ static bool complete_coordinates(struct task *task, struct object *object)
     for (int64_t k = 0; k < object->entries; k++) {
         const int64_t row = index_at(&object->arrays[ROWS], k);
         const int64_t column = index_at(&object->arrays[COLUMNS], k);
-        has_zero |= row <= 0 || column <= 0;
+        if (row < 0 || column < 0)
+            return REFUSE(
+                task, "the index (%" PRId64 ", %" PRId64 ") of entry %" PRId64 " is out of range",
+                row, column, k);
+        has_zero |= row == 0 || column == 0;
         reaches_size |= row >= object->rows || column >= object->columns;
         most = row > most ? row : most;
         most = column > most ? column : most;
     }
     object->base = !has_zero;
-    if (object->rows == UNKNOWN || object->columns == UNKNOWN)
+    if (object->rows == UNKNOWN)
         object->rows = object->columns = most + (has_zero && most < INT64_MAX);
     return has_zero || reaches_size || object->entries == 0 ||
            REFUSE(task, "it is ambiguous whether the indices count from 0 or 1; store the first "

@@ -9,7 +9,8 @@ enum { UNKNOWN = -1 };
 
 enum storage {
     CONTAINER,   /* a group that is no matrix itself */
-    NOT_NUMBERS, /* text, a mask, a coordinate axis */
+    INCIDENTAL,  /* text, a coordinate axis, a broken link: not meant, whatever its name */
+    NOT_NUMBERS, /* a mask, a struct */
     UNREADABLE,
     DENSE,
     BAND,
@@ -38,7 +39,7 @@ struct band {
 
 struct object {
     enum storage storage;
-    const char *layout;
+    const char *layout;    /* "CSR", or for what is no array, "text" or "a mask" */
     int64_t rows, columns; /* UNKNOWN until the indices are read, if the file does not say */
     int64_t entries;       /* how many of the values count */
     int64_t base;          /* of the indices; UNKNOWN likewise */

@@ -106,16 +106,12 @@ cgsolve_status cgsolve_write_bytes(const char *path, const void *bytes, size_t l
     return end_task(&task, error);
 }
 
-static bool check_not_an_input(struct task *task, const struct stat *output,
-                               const char *const *inputs)
+static bool check_not_an_input(struct task *task, const char *const *inputs)
 {
-    for (; inputs && *inputs; inputs++) {
-        struct stat input;
-        if (stat(file_of(*inputs).text, &input) == 0 && input.st_dev == output->st_dev &&
-            input.st_ino == output->st_ino)
+    for (; inputs && *inputs; inputs++)
+        if (in_same_file(*inputs, task->file))
             return FAIL(task, CGSOLVE_INVALID_ARGUMENT,
                         "it is the same file as the input %s; choose another output", *inputs);
-    }
     return true;
 }
 
@@ -149,7 +145,7 @@ static bool check_existing(struct task *task, const cgsolve_output_rules *rules)
                FAIL(task, CGSOLVE_INVALID_ARGUMENT, "it cannot be written: %s", strerror(errno));
     const bool leads_somewhere = stat(task->file, &existing) == 0;
     if (leads_somewhere &&
-        (!check_regular(task, &existing) || !check_not_an_input(task, &existing, rules->inputs)))
+        (!check_regular(task, &existing) || !check_not_an_input(task, rules->inputs)))
         return false;
     if (rules->force)
         return true;

@@ -20,7 +20,7 @@ static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, const char *ma
     const struct file_name own = file_of(matrix_source);
     const char *source = rhs_source ? rhs_source : own.text;
     const char *path = strchr(matrix->name + strlen(own.text), '/');
-    const bool same_file = strcmp(file_of(source).text, own.text) == 0;
+    const bool same_file = !rhs_source || in_same_file(rhs_source, matrix_source);
     if (same_file && !path)
         return refuse_source(source, "there is a matrix, but no right-hand side", error);
     return read_vectors(source, matrix->matrix->n, CGSOLVE_RIGHT_HAND_SIDE, same_file ? path : NULL,

@@ -3,7 +3,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "dataset.h"
 
@@ -17,7 +16,6 @@ static const struct {
     {307, "bzip2", "hdf5-filter-plugin"},
     {32001, "blosc", "hdf5-filter-plugin-blosc-serial"},
     {32004, "lz4", "hdf5-filter-plugin"},
-    {32008, "bitshuffle", "hdf5-filter-plugin"},
     {32013, "zfp", "hdf5-filter-plugin-zfp-serial"},
 };
 
@@ -78,30 +76,41 @@ static bool check_backing(struct task *task, const struct dataset *dataset, hid_
                   dataset->name, dataset->length, written);
 }
 
-/* HDF5 looks for the file beside the virtual dataset's own, and from the working folder. */
-static bool is_reachable(hid_t dataset, const char *source)
+static bool file_has(const char *file, const char *path)
 {
-    if (strcmp(source, ".") == 0 || strchr(source, '%') || getenv("HDF5_VDS_PREFIX") ||
-        access(source, R_OK) == 0)
+    const hid_t id = open_hdf5(file);
+    const bool found = id > 0 && H5Oexists_by_name(id, path, H5P_DEFAULT) > 0;
+    release(id);
+    return found;
+}
+
+/* HDF5 looks for the file beside the virtual dataset's own, and from the working folder. */
+static bool is_reachable(hid_t dataset, const char *file, const char *path)
+{
+    if (strchr(file, '%') || strchr(path, '%') || getenv("HDF5_VDS_PREFIX"))
         return true;
+    if (strcmp(file, ".") == 0)
+        return H5Oexists_by_name(dataset, path, H5P_DEFAULT) > 0;
     char owner[PATH_MAX] = "", beside[PATH_MAX] = "";
     H5Fget_name(dataset, owner, sizeof owner);
     append(beside, sizeof beside, "%s/%s", dirname(owner),
-           *source == '/' ? strrchr(source, '/') + 1 : source);
-    return access(beside, R_OK) == 0;
+           *file == '/' ? strrchr(file, '/') + 1 : file);
+    return file_has(beside, path) || file_has(file, path);
 }
 
-/* A virtual dataset reads as its fill value where a file that it draws on is absent. */
+/* A virtual dataset reads as its fill value where a dataset that it draws on is absent. */
 static bool check_sources(struct task *task, const struct dataset *dataset, hid_t creation)
 {
     size_t count = 0;
     if (H5Pget_layout(creation) == H5D_VIRTUAL)
         H5Pget_virtual_count(creation, &count);
     for (size_t k = 0; k < count; k++) {
-        char source[PATH_MAX] = "";
-        H5Pget_virtual_filename(creation, k, source, sizeof source - 1);
-        if (!is_reachable(dataset->id, source))
-            return REFUSE(task, "%s has its values in %s, which is missing", dataset->name, source);
+        char file[PATH_MAX] = "", path[PATH_MAX] = "/";
+        H5Pget_virtual_filename(creation, k, file, sizeof file - 1);
+        H5Pget_virtual_dsetname(creation, k, path + 1, sizeof path - 2);
+        if (!is_reachable(dataset->id, file, path))
+            return REFUSE(task, "%s has its values in %s:%s, which is missing", dataset->name, file,
+                          path + 1);
     }
     return true;
 }

@@ -24,6 +24,13 @@ struct file_name file_of(const char *source)
     return file;
 }
 
+bool in_same_file(const char *source, const char *other)
+{
+    struct stat a, b;
+    return stat(file_of(source).text, &a) == 0 && stat(file_of(other).text, &b) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static void split_source(struct task *task)
 {
     char *colon = task->file + strlen(file_of(task->file).text);
@@ -33,16 +40,6 @@ static void split_source(struct task *task)
     *colon = 0;
     for (size_t end = strlen(task->path) - 1; end > 0 && task->path[end] == '/'; end--)
         task->path[end] = 0;
-}
-
-hid_t open_hdf5(const char *file)
-{
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fapl_sec2(access);                /* its handle is a descriptor that can be mapped */
-    H5Pset_file_locking(access, true, true); /* many cluster file systems have no locks */
-    const hid_t id = H5Fopen(file, H5F_ACC_RDONLY, access);
-    release(access);
-    return id;
 }
 
 static bool read_chosen(struct task *task, hid_t file, const struct wish *wish,

@@ -10,8 +10,8 @@ struct file_name {
 };
 struct file_name file_of(const char *source);
 
-/* Opens an HDF5 file to read, or fails with a negative number. */
-hid_t open_hdf5(const char *file);
+/* Whether two sources lead to one existing file, under any of its names. */
+bool in_same_file(const char *source, const char *other);
 
 /* Reads the source in task->file, and leaves its file and the object's path in the task. Free the
  * object whether or not that works. */

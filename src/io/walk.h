@@ -4,9 +4,9 @@
 
 #include "node.h"
 
-enum { MAX_DEPTH = 100, MAX_LINKS = 200000 };
+enum { MAX_DEPTH = 100 };
 
-/* The same for all the links that lead to one object. */
+/* The same for all the links that lead to one object, and zeros if that cannot be read. */
 struct identity {
     uint64_t file, address;
 };
@@ -21,8 +21,8 @@ struct sighting {
 
 typedef void object_visitor(void *context, const struct sighting *sighting);
 
-/* Starts at task->path. Every link is reported, but a group is entered only once, and the arrays
- * that make up a sparse matrix are passed over. */
+/* Starts at task->path. An array or matrix is reported for each link to it, but a group is entered
+ * only once, and the arrays that make up a sparse matrix are passed over. */
 bool walk(struct task *task, hid_t file, object_visitor *visit, void *context);
 
 /* open_node for the object at task->path. */

@@ -1,17 +1,24 @@
 #include "wish.h"
 
-bool holds_consecutive(const struct object *object, int64_t n)
+/* Whether the array is several times n, and the first axis from one end that is longer than 1
+ * counts the times. */
+static bool end_axis_counts(const struct object *object, int64_t n, bool from_last)
 {
     const struct shape *shape = &object->shape;
-    return object->entries == n || (shape->rank > 1 && object->entries > n &&
-                                    object->entries == product(shape->axes[0], n));
+    int64_t count = 1;
+    for (int k = 0; k < shape->rank - 1 && count == 1; k++)
+        count = shape->axes[from_last ? shape->rank - 1 - k : k];
+    return count > 1 && object->entries == product(count, n);
+}
+
+bool holds_consecutive(const struct object *object, int64_t n)
+{
+    return object->entries == n || end_axis_counts(object, n, false);
 }
 
 bool holds_interleaved(const struct object *object, int64_t n)
 {
-    const struct shape *shape = &object->shape;
-    return shape->rank > 1 && object->entries > n &&
-           object->entries == product(n, shape->axes[shape->rank - 1]);
+    return end_axis_counts(object, n, true);
 }
 
 static enum fit fit_as_matrix(const struct object *object)
@@ -29,8 +36,9 @@ static enum fit fit_as_vectors(const struct object *object, int64_t n)
 {
     const bool is_square = object->rows == n && object->columns == n;
     if (object->storage == DENSE) {
+        /* A far shorter array called b or x is somebody's parameter or axis. */
         if (!holds_consecutive(object, n) && !holds_interleaved(object, n))
-            return object->entries > 1 ? WRONG_SIZE : UNRELATED;
+            return object->entries > n / 2 ? WRONG_SIZE : UNRELATED;
         return is_square && n > 1 ? UNLIKELY : FITS;
     }
     if (!is_sparse(object) || (object->rows == object->columns && !(is_square && n == 1)))
@@ -60,7 +68,7 @@ static bool check_matrix_size(struct task *task, const struct object *object)
     if (object->rows != object->columns)
         return REFUSE(task, "the matrix is %" PRId64 " by %" PRId64 ", and must be square%s",
                       object->rows, object->columns,
-                      object->storage == DENSE ? " (LAPACK band storage must be named ab)" : "");
+                      object->storage == DENSE ? "; " HOW_TO_SAVE_A_MATRIX : "");
     const char *doubt = object->storage == COO ? "; is an index out of range?" : "";
     if (object->rows > CGSOLVE_MAX_ROWS)
         return REFUSE(task, "the matrix is too large: %" PRId64 " rows, and the limit is %d%s",
@@ -93,9 +101,7 @@ static bool check_vector_size(struct task *task, const struct wish *wish,
 bool check_fit(struct task *task, const struct wish *wish, const struct object *object)
 {
     if (object->storage < DENSE)
-        return REFUSE(task,
-                      "there is no %s, as this is not an array of numbers; save it as a "
-                      "plain or sparse array",
-                      wish->noun);
+        return REFUSE(task, "there is no %s, only %s; give a plain or sparse array of numbers",
+                      wish->noun, object->layout);
     return wish->n ? check_vector_size(task, wish, object) : check_matrix_size(task, object);
 }

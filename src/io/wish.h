@@ -13,6 +13,9 @@ struct wish {
     const char *matrix;
 };
 
+#define HOW_TO_SAVE_A_MATRIX \
+    "save CSR as data, indices and indptr, diagonals as data and offsets, or a LAPACK band as ab"
+
 /* From worst to best. */
 enum fit { UNRELATED, WRONG_SIZE, FLAWED, UNLIKELY, FITS };
 

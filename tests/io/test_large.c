@@ -6,7 +6,7 @@
 
 #include "io_tests.h"
 
-enum { N = 600000 }; /* just enough doubles to be mapped */
+enum { N = 600000, ROWS = 200 }; /* just enough doubles to be mapped */
 
 static double counting[N];
 
@@ -17,7 +17,7 @@ static void save_counting(hsize_t user_block, hid_t type, hid_t creation)
     const hid_t layout = H5Pcreate(H5P_FILE_CREATE);
     H5Pset_userblock(layout, user_block);
     const hid_t file = H5Fcreate("b.h5", H5F_ACC_TRUNC, layout, H5P_DEFAULT);
-    const hid_t space = H5Screate_simple(1, (hsize_t[]){N}, NULL);
+    const hid_t space = H5Screate_simple(2, (hsize_t[]){ROWS, N / ROWS}, NULL);
     const hid_t b = H5Dcreate2(file, "b", type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     ck_assert(H5Dwrite(b, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, counting) >= 0);
     H5Dclose(b);
@@ -65,6 +65,17 @@ START_TEST(maps_what_it_can)
 }
 END_TEST
 
+START_TEST(reads_many_small_chunks)
+{
+    const hsize_t chunks[][2] = {{1, N / ROWS}, {ROWS, 1}, {3, 7}};
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_chunk(creation, 2, chunks[_i]);
+    save_counting(0, H5T_IEEE_F32BE, creation);
+    H5Pclose(creation);
+    expect_counting("b.h5", false);
+}
+END_TEST
+
 START_TEST(does_not_map_past_the_end)
 {
     save_counting(512, H5T_NATIVE_DOUBLE, H5P_DEFAULT);
@@ -85,7 +96,7 @@ START_TEST(names_a_missing_filter)
     const H5Z_class2_t filter = {H5Z_CLASS_T_VERS, 400, 1, 1, "homemade", NULL, NULL, pass_through};
     const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Zregister(&filter);
-    H5Pset_chunk(creation, 1, (hsize_t[]){N / 4});
+    H5Pset_chunk(creation, 2, (hsize_t[]){ROWS / 4, N / ROWS});
     H5Pset_filter(creation, filter.id, H5Z_FLAG_MANDATORY, 0, NULL);
     save_counting(0, H5T_NATIVE_DOUBLE, creation);
     H5Pclose(creation);
@@ -105,7 +116,9 @@ START_TEST(misses_the_source_of_a_virtual_dataset)
     H5Pclose(creation);
     H5Sclose(space);
     H5Fclose(file);
-    expect_no_rhs("run/b.h5", 3, "rank0.h5, which is missing");
+    expect_no_rhs("run/b.h5", 3, "rank0.h5:b, which is missing");
+    sketch("run/rank0.h5", "c = 1 2 3");
+    expect_no_rhs("run/b.h5", 3, "rank0.h5:b, which is missing");
     sketch("run/rank0.h5", "b = 1 2 3");
     expect_counting_rhs("run/b.h5", 1);
 }
@@ -124,6 +137,7 @@ END_TEST
 void add_large_tests(TCase *tests)
 {
     tcase_add_test(tests, maps_what_it_can);
+    tcase_add_loop_test(tests, reads_many_small_chunks, 0, 3);
     tcase_add_test(tests, does_not_map_past_the_end);
     tcase_add_test(tests, names_a_missing_filter);
     tcase_add_test(tests, misses_the_source_of_a_virtual_dataset);

@@ -2,7 +2,11 @@
 #include "io_tests.h"
 
 #define BINSPARSE(keys) "@binsparse = '{\"shape\": [3, 3], " keys "}';"
+#define STRUCTURED(format, structure) \
+    BINSPARSE("\"format\": \"" format "\", \"structure\": \"" structure "\"")
 #define OCTAVE(name, values) name "/value = " values ";" name "@OCTAVE_NEW_FORMAT = 1;"
+#define UPPER_DCSC \
+    "indices_0 = 0 1 2; pointers_to_1 = 0 1 3 5; indices_1 = 0 0 1 1 2; values = 4 -1 5 -2 6"
 #define LOWER_COO "indices_0 = 0 1 1 2 2; indices_1 = 0 0 1 1 2; values = 4 -1 5 -2 6"
 
 static const char *const spellings[] = {
@@ -19,15 +23,14 @@ static const char *const spellings[] = {
     "ab(3,2) = 4 -1 5 -2 6 nan",
     "ab(3,3) = nan -1 -2 4 5 6 -1 -2 nan",
     "ab(3,3) = 4 -1 9 5 -2 9 6 9 9; ab@MATLAB_class = 'double'; uplo = 'lower'; kd = 1",
-
+    "band(2,3) = 4 5 6 -1 -2 9; band@lower = 1",
+    "ab(2,3) = -9 -1 -2 4 5 6; ab@_FillValue = -9; kd = 1",
+    "A(3,3) = 4 -1 0 -1 5 -2 0 -2 6; A@uplo = 'U'",
+    "row = 0 0 1 1 1 2 2; col = 0 1 0 1 2 1 2; data = 4 -1 -1 5 -2 -2 6; @nrows = 3",
     "ab(5,3) = 9 9 0 9 -1 -2 4 5 6 -1 -2 9 0 9 9; @l = 2; @u = 2",
-    BINSPARSE("\"format\": \"COO\", \"structure\": \"hermitian_lower\"") LOWER_COO,
-    BINSPARSE(
-        "\"format\": \"DMATC\", \"structure\": \"symmetric_lower\"") "values = 4 -1 0 9 5 -2 9 9 6",
-    BINSPARSE("\"format\": \"DCSC\", \"structure\": \"symmetric_upper\"") "indices_0 = 0 1 2; "
-                                                                          "pointers_to_1 = 0 1 3 "
-                                                                          "5; indices_1 = 0 0 1 1 "
-                                                                          "2; values = 4 -1 5 -2 6",
+    STRUCTURED("COO", "hermitian_lower") LOWER_COO,
+    STRUCTURED("DMATC", "symmetric_lower") "values = 4 -1 0 9 5 -2 9 9 6",
+    STRUCTURED("DCSC", "symmetric_upper") UPPER_DCSC,
     OCTAVE("i", "1 1 2 2 2 3 3") OCTAVE("j", "1 2 1 2 3 2 3") OCTAVE("v", "4 -1 -1 5 -2 -2 6"),
 };
 
@@ -59,17 +62,23 @@ static const struct refusal refusals[] = {
     {"ab(2,3) = 1 1 1 1 1 1", "more than one row .* uplo"},
     {"ab(2,4) = 1 9 1 9 9 1 9 1", "no row .* uplo"},
     {"ab(2,9) =; @uplo = 'U'; @kd = 4", "declares 5 diagonals and has 2"},
-    {"band(2,3) = 0 -1 -2 4 5 6", "2 by 3, and must be square .* named ab"},
-    {"A = 'text'; K(2,2) = 1 0 0 1", "/A: .* not an array of numbers"},
+    {"band(2,3) = 0 -1 -2 4 5 6", "2 by 3, and must be square; .* band as ab"},
+    {"ab(4,9) =; @kd = 1", "unclear which of its 4 rows .* uplo"},
+    {"data = -1 2 -1; offsets = -1 0 1; @shape = 9 9", "a row of values for each of the 3 offsets"},
+    {"row = 1 -1; col = 1 2; data = 1 1", "\\(-1, 2\\) of entry 1 is out of range"},
+    {"A/jc = 0 1; A/ir = 0; A/data = 1; A@MATLAB_sparse = 1; A@MATLAB_class = 'logical';"
+     "K(2,2) = 1 0 0 1",
+     "/A: .* only a mask or pattern"},
+    {"A > absent.h5:/A", "/A: .* link to a file or object that is missing"},
+    {"data > absent.h5:/data; indices = 0; indptr = 0 1", "data is a link to a file"},
     {"@binsparse = '{'; values = 1", "not JSON"},
     {BINSPARSE("\"format\": \"COO\", \"number_of_stored_values\": 6") LOWER_COO,
      "declares 6 values, and has 5"},
     {BINSPARSE("\"custom\": {}"), "format \"custom\" is not read"},
     {BINSPARSE("\"format\": \"DVEC\""), "shape must have 1"},
     {BINSPARSE("\"format\": \"CSR\"") LOWER_COO, "pointers_to_1 is missing"},
-    {BINSPARSE("\"format\": \"COO\", \"structure\": \"skew_symmetric_lower\""), "not symmetric"},
-    {BINSPARSE("\"format\": \"COO\", \"structure\": \"symmetric_upper\"") LOWER_COO,
-     "\\(1, 0\\) lies below"},
+    {STRUCTURED("COO", "skew_symmetric_lower"), "not symmetric"},
+    {STRUCTURED("COO", "symmetric_upper") LOWER_COO, "\\(1, 0\\) lies below"},
     {BINSPARSE("\"format\": \"COO\", \"data_types\": {\"values\": \"iso[bint8]\"}"), "pattern"},
     {BINSPARSE("\"format\": \"COO\", \"data_types\": {\"values\": \"complex[float64]\"}"),
      "complex"},
@@ -85,6 +94,16 @@ START_TEST(names_the_flaw)
 {
     sketch("a.h5", refusals[_i].content);
     expect_no_matrix("a.h5", refusals[_i].pattern);
+}
+END_TEST
+
+START_TEST(a_missing_value_in_a_band_is_nan)
+{
+    sketch("a.h5", "data(1,3) = 4 -9 6; data@_FillValue = -9; offsets = 0");
+    cgsolve_file_matrix *a;
+    MUST(cgsolve_read_matrix("a.h5", &a, &error));
+    ck_assert_double_nan(((const double *)a->matrix->values)[1]);
+    cgsolve_file_matrix_free(a);
 }
 END_TEST
 
@@ -133,6 +152,7 @@ void add_layout_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, reads_the_same_matrix, 0, COUNT(spellings));
     tcase_add_loop_test(tests, names_the_flaw, 0, COUNT(refusals));
+    tcase_add_test(tests, a_missing_value_in_a_band_is_nan);
     tcase_add_test(tests, skips_the_workspace_of_dgbsv);
     tcase_add_test(tests, keeps_the_orientation);
     tcase_add_test(tests, keeps_narrow_types);
