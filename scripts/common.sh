@@ -36,6 +36,11 @@ install_missing() {
         install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# run_tests BUILD [ctest's options]: a test that hangs fails too.
+run_tests() {
+    ctest --test-dir "$1" --output-on-failure --no-tests=error --timeout 1200 "${@:2}"
+}
+
 # Makes the virtual environment FOLDER if it is absent, and installs the named packages in it.
 python_environment() {
     local folder=$1

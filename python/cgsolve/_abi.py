@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any, ClassVar
@@ -125,10 +126,19 @@ class Estimates(_Sized):
     _fields_ = (("condition", c_double), ("energy_error", c_double))
 
 
+def _library_path() -> str:
+    """Find the library that CGSOLVE_LIBRARY names, or the one that came with the package."""
+    if named := os.environ.get("CGSOLVE_LIBRARY"):
+        return named
+    for folder in sys.modules["cgsolve"].__path__:  # `pip install -e` makes two
+        if (path := Path(folder, "libcgsolve.so.1")).exists():
+            return str(path)
+    msg = "cgsolve is not built: install it with pip, or set CGSOLVE_LIBRARY to libcgsolve.so"
+    raise ImportError(msg)
+
+
 def _load() -> ctypes.CDLL:
-    """Load the library that came with the package, or the one that CGSOLVE_LIBRARY names."""
-    path = os.environ.get("CGSOLVE_LIBRARY") or Path(__file__).with_name("libcgsolve.so.1")
-    loaded = ctypes.CDLL(str(path))
+    loaded = ctypes.CDLL(_library_path())
     handle, error = c_void_p, c_char_p
     for name, (returns, *takes) in {
         "version": (c_char_p,),
