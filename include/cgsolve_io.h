@@ -79,9 +79,7 @@ CGSOLVE_API void cgsolve_file_vectors_free(cgsolve_file_vectors *vectors);
 typedef struct cgsolve_output_rules {
     uint64_t size;
     const char *const *inputs; /* sources never to replace, by any link; the list ends with NULL */
-    /* An existing file is cgsolve's own if it begins with this text. NULL asks for a result file.
-     */
-    const char *signature;
+    const char *signature;     /* how cgsolve's own files begin; NULL stands for result files */
     int64_t force; /* nonzero lets the output replace a file that is not cgsolve's own */
 } cgsolve_output_rules;
 

@@ -1,7 +1,6 @@
 #include "wish.h"
 
-/* Whether the array is several times n, and the first axis from one end that is longer than 1
- * counts the times. */
+/* Whether the axis at that end counts several vectors of n values. Axes of 1 are passed over. */
 static bool end_axis_counts(const struct object *object, int64_t n, bool from_last)
 {
     const struct shape *shape = &object->shape;

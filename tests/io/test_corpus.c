@@ -64,6 +64,12 @@ static void blank_out(char *message, const char *name)
         memset(found, ' ', strlen(name));
 }
 
+static bool names_absent_lzf_plugin(const char *message)
+{
+    enum { LZF = 32000 };
+    return matches(message, "filter lzf; apt install hdf5-plugin-lzf") && H5Zfilter_avail(LZF) <= 0;
+}
+
 START_TEST(corpus_row)
 {
     struct row *row = &rows[_i];
@@ -81,6 +87,8 @@ START_TEST(corpus_row)
         return;
     }
     char *message = answer.error.message;
+    if (names_absent_lzf_plugin(message))
+        return;
     blank_out(message, INPUT(row->matrix));
     blank_out(message, INPUT(row->rhs));
     ck_assert_msg(strstr(row->outcome, "refuse") && matches(message, row->pattern),
