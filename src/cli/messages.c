@@ -1,6 +1,7 @@
 #include "messages.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -123,7 +124,11 @@ enum exit_code give_verdict(const struct run *run)
 {
     char verdict[LONGEST_TEXT];
     if (run->worst.reason != CGSOLVE_CONVERGED) {
-        snprintf(verdict, sizeof verdict, "%s: %s", run->solution.status, run->worst.explanation);
+        char which[32] = "";
+        if (run->rhs->count > 1)
+            snprintf(which, sizeof which, "vector %" PRId64 ": ", run->worst_vector);
+        snprintf(verdict, sizeof verdict, "%s%s: %s", which, run->solution.status,
+                 run->worst.explanation);
         say("", verdict, way_out_of_reason(run->worst.reason));
         return EXIT_NOT_CONVERGED;
     }

@@ -103,11 +103,19 @@ static void draw_curve(FILE *svg, const struct axes *axes, const double *history
 
 static void draw_title(FILE *svg, const cgsolve_solution *solution, int curves)
 {
-    fprintf(svg, "<text x=\"%d\" y=\"28\" font-size=\"15\">%s: n = %" PRId64 ", preconditioner %s",
+    fprintf(svg, "<text x=\"%d\" y=\"22\" font-size=\"15\">%s: n = %" PRId64 ", preconditioner %s",
             (LEFT + RIGHT) / 2, solution->status, solution->n, solution->preconditioner);
     if (curves < solution->count)
         fprintf(svg, ", first %d of %" PRId64 " vectors", curves, solution->count);
     fputs("</text>\n", svg);
+}
+
+static void draw_legend(FILE *svg, int curves)
+{
+    const int spacing = (RIGHT - LEFT) / MAX_CURVES;
+    for (int v = 0; v < curves; v++)
+        fprintf(svg, "<text x=\"%d\" y=\"%d\" fill=\"%s\">vector %d</text>\n",
+                LEFT + v * spacing + spacing / 2, TOP - 6, colours[v], v);
 }
 
 void draw_history(FILE *svg, const cgsolve_solution *solution, const double *tolerances)
@@ -120,6 +128,8 @@ void draw_history(FILE *svg, const cgsolve_solution *solution, const double *tol
                            "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
             WIDTH, HEIGHT);
     draw_title(svg, solution, curves);
+    if (curves > 1)
+        draw_legend(svg, curves);
     draw_axes(svg, &axes);
     for (int v = 0; v < curves; v++) {
         if (tolerances[v] > 0)

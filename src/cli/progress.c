@@ -11,7 +11,7 @@
 static const double REFRESH_SECONDS = 0.2;
 
 static double last_refresh;
-static int shown_length;
+static bool line_is_shown;
 
 /* Carries on the fall of log |r| over the later half of the history, if it fell. */
 static double iterations_left(const struct monitor *monitor)
@@ -36,14 +36,14 @@ static void word_time_left(char *words, size_t room, double seconds)
         snprintf(words, room, "time left unknown");
 }
 
-/* A line that wrapped could not be drawn over, so it is cut to the terminal's width. */
+/* Covers the last line. One that wrapped could not be drawn over, so it is cut to fit. */
 static void draw(const char *line)
 {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     const int room = (window.ws_col > 0 ? window.ws_col : 80) - 1;
-    const int to_cover = shown_length < room ? shown_length : room;
-    shown_length = fprintf(stderr, "\r%-*.*s", to_cover, room, line) - 1;
+    fprintf(stderr, "\r%-*.*s\r", room, room, line);
+    line_is_shown = line[0] != '\0';
 }
 
 void show_progress(const struct monitor *monitor)
@@ -71,9 +71,6 @@ void show_progress(const struct monitor *monitor)
 
 void clear_progress(void)
 {
-    if (shown_length > 0) {
+    if (line_is_shown)
         draw("");
-        fputc('\r', stderr);
-    }
-    shown_length = 0;
 }

@@ -50,6 +50,7 @@ struct run {
     double *x;
     struct outcomes each;
     cgsolve_result worst; /* each member is the worst over the right-hand sides */
+    int64_t worst_vector; /* the first that ended for worst.reason */
     double reference_error;
     cgsolve_solution solution; /* what the result file and the reports say */
 

@@ -55,12 +55,13 @@ static cgsolve_result solve_one(struct run *run, int64_t v)
     return result;
 }
 
-static void keep_worst(struct run *run, const cgsolve_result *result)
+static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
 {
     cgsolve_result *worst = &run->worst;
     if (result->reason > worst->reason) {
         worst->reason = result->reason;
         worst->explanation = result->explanation;
+        run->worst_vector = v;
     }
     if (result->iterations > worst->iterations)
         worst->iterations = result->iterations;
@@ -108,11 +109,15 @@ void solve_all(struct run *run)
     run->solution.condition_estimate = run->solution.energy_error_estimate = NAN;
 
     catch_interrupts();
+    bool left_untried = false;
     for (int64_t v = 0; v < run->rhs->count; v++) {
         const cgsolve_result result = solve_one(run, v);
-        keep_worst(run, &result);
+        left_untried |= result.iterations == 0 && result.reason != CGSOLVE_CONVERGED;
+        keep_worst(run, v, &result);
     }
     clear_progress();
+    if (left_untried) /* the others' estimates say nothing of its error */
+        run->solution.energy_error_estimate = NAN;
 
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (run->worst.warnings & bit)

@@ -91,6 +91,7 @@ START_TEST(plots_a_curve_for_each_vector)
     read_text("history.svg", out);
     ck_assert_int_eq(occurrences(out, "<polyline"), 2);
     ck_assert_int_eq(occurrences(out, ","), 2 * (ROWS + 1) + 1); /* the points, and the title */
+    ASSERT_HOLDS(out, ">vector 1</text>");
     ASSERT_HOLDS(out, "</svg>");
 }
 END_TEST

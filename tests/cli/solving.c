@@ -11,6 +11,8 @@
 
 #include "command.h"
 
+enum { SLOW_ROWS = 500000 }; /* plain CG takes many seconds, on any device */
+
 START_TEST(writes_x_and_its_history)
 {
     run(0, SYSTEM "--preconditioner none --json");
@@ -70,6 +72,7 @@ START_TEST(reports_the_worst_of_several_vectors)
     ck_assert_str_eq(reported_text("status"), "iteration-limit");
     ASSERT_HOLDS(out, "[\"converged\", \"iteration-limit\", \"converged\"]");
     ASSERT_HOLDS(out, "[0, 2, 0]");
+    ASSERT_HOLDS(err, "vector 1: iteration-limit");
     double x[3 * ROWS];
     ck_assert_int_eq(read_result("x", x, COUNT(x)), COUNT(x));
     ck_assert_double_eq(x[3 * ROWS - 1], ROWS);
@@ -89,44 +92,53 @@ static bool await_words(int terminal, const char *words)
     return true;
 }
 
-/* Starts a solve of many seconds, whose standard error is a terminal with so many columns. */
-static pid_t start_on_terminal(unsigned short columns, int *terminal)
+/* Solves with a terminal of so many columns as standard error, and sends a signal once `words`
+ * have appeared there. */
+static void interrupt_at(const char *words, unsigned short columns, int signal_number)
 {
-    write_system(500000);
-    *terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    ck_assert(*terminal >= 0 && grantpt(*terminal) == 0 && unlockpt(*terminal) == 0);
-    ck_assert_int_eq(ioctl(*terminal, TIOCSWINSZ, &(struct winsize){.ws_col = columns}), 0);
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    ck_assert_int_eq(ioctl(terminal, TIOCSWINSZ, &(struct winsize){.ws_col = columns}), 0);
     char arguments[128];
     snprintf(arguments, sizeof arguments, SYSTEM "--preconditioner none --json 2>%s",
-             ptsname(*terminal));
-    return start("", arguments);
+             ptsname(terminal));
+    const pid_t process = start("", arguments);
+    const bool appeared = await_words(terminal, words);
+    kill(process, signal_number);
+    finish(process, 1);
+    close(terminal);
+    ck_assert_msg(appeared, "the terminal never showed '%s'", words);
 }
 
 START_TEST(cuts_the_progress_line_to_a_narrow_terminal)
 {
-    int terminal;
-    const pid_t process = start_on_terminal(sizeof "iteration", &terminal);
-    const bool was_cut = await_words(terminal, "\riteration\r");
-    kill(process, SIGTERM);
-    finish(process, 1);
-    close(terminal);
-    ck_assert(was_cut);
+    write_system(SLOW_ROWS);
+    interrupt_at("\riteration\r", sizeof "iteration", SIGTERM);
 }
 END_TEST
 
 START_TEST(shows_progress_and_keeps_its_work_on_a_signal)
 {
-    int terminal;
-    const pid_t process = start_on_terminal(80, &terminal);
-    const bool showed_progress = await_words(terminal, " left");
-    kill(process, _i ? SIGTERM : SIGINT);
-    finish(process, 1);
-    close(terminal);
-
-    ck_assert(showed_progress && exists("solution.h5"));
+    write_system(SLOW_ROWS);
+    interrupt_at(" left", 80, _i ? SIGTERM : SIGINT);
+    ck_assert(exists("solution.h5"));
     ck_assert_str_eq(reported_text("status"), "interrupted");
     ck_assert_double_eq_tol(reported_number("relative_residual"),
                             1 / (reported_number("iterations") + 1), 1e-9);
+}
+END_TEST
+
+START_TEST(claims_no_accuracy_for_vectors_that_a_signal_left_untried)
+{
+    write_system(SLOW_ROWS);
+    char vectors[256];
+    snprintf(vectors, sizeof vectors,
+             "%%%%MatrixMarket matrix coordinate real general\n%d 2 2\n1 1 1\n1 2 1\n", SLOW_ROWS);
+    write_text("rhs.h5", vectors);
+    interrupt_at("1/2 iteration", 80, SIGINT);
+    ASSERT_HOLDS(out, "[\"interrupted\", \"interrupted\"]");
+    ck_assert_double_eq(reported_number("relative_residual"), 1);
+    ck_assert(json_is_null(json_object_get(report, "energy_error_estimate")));
 }
 END_TEST
 
@@ -139,4 +151,5 @@ void add_solving_tests(TCase *tests)
     tcase_add_test(tests, reports_the_worst_of_several_vectors);
     tcase_add_test(tests, cuts_the_progress_line_to_a_narrow_terminal);
     tcase_add_loop_test(tests, shows_progress_and_keeps_its_work_on_a_signal, 0, 2);
+    tcase_add_test(tests, claims_no_accuracy_for_vectors_that_a_signal_left_untried);
 }
