@@ -5,6 +5,7 @@
 #include "clock.h"
 #include "messages.h"
 #include "monitor.h"
+#include "progress.h"
 #include "run.h"
 
 static void *one_for_each(const struct run *run, size_t size)
@@ -39,8 +40,6 @@ static cgsolve_result solve_one(struct run *run, int64_t v)
     cgsolve_error error;
     const cgsolve_status status = cgsolve_solve(run->solver, run->rhs->values + start,
                                                 run->x + start, &options, &result, &error);
-    if (status != CGSOLVE_OK)
-        clear_progress();
     require(run, status,
             (run->guess && status == CGSOLVE_INVALID_GUESS ? run->guess : run->rhs)->name, &error);
     if (skipped && result.reason == CGSOLVE_ITERATION_LIMIT) {
@@ -56,12 +55,13 @@ static cgsolve_result solve_one(struct run *run, int64_t v)
     return result;
 }
 
-static void keep_worst(struct run *run, const cgsolve_result *result)
+static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
 {
     cgsolve_result *worst = &run->worst;
     if (result->reason > worst->reason) {
         worst->reason = result->reason;
         worst->explanation = result->explanation;
+        run->worst_vector = v;
     }
     if (result->iterations > worst->iterations)
         worst->iterations = result->iterations;
@@ -109,11 +109,15 @@ void solve_all(struct run *run)
     run->solution.condition_estimate = run->solution.energy_error_estimate = NAN;
 
     catch_interrupts();
+    bool left_untried = false;
     for (int64_t v = 0; v < run->rhs->count; v++) {
         const cgsolve_result result = solve_one(run, v);
-        keep_worst(run, &result);
+        left_untried |= result.iterations == 0 && result.reason != CGSOLVE_CONVERGED;
+        keep_worst(run, v, &result);
     }
     clear_progress();
+    if (left_untried) /* the others' estimates say nothing of its error */
+        run->solution.energy_error_estimate = NAN;
 
     for (uint32_t bit = 1; bit; bit <<= 1)
         if (run->worst.warnings & bit)

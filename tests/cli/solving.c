@@ -6,9 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "command.h"
+
+enum { SLOW_ROWS = 500000 }; /* plain CG takes many seconds, on any device */
 
 START_TEST(writes_x_and_its_history)
 {
@@ -69,43 +72,73 @@ START_TEST(reports_the_worst_of_several_vectors)
     ck_assert_str_eq(reported_text("status"), "iteration-limit");
     ASSERT_HOLDS(out, "[\"converged\", \"iteration-limit\", \"converged\"]");
     ASSERT_HOLDS(out, "[0, 2, 0]");
+    ASSERT_HOLDS(err, "vector 1: iteration-limit");
     double x[3 * ROWS];
     ck_assert_int_eq(read_result("x", x, COUNT(x)), COUNT(x));
     ck_assert_double_eq(x[3 * ROWS - 1], ROWS);
 }
 END_TEST
 
-/* Reads from a terminal until `words` have appeared on it, or a minute's silence has passed. */
+/* Reads from a terminal until `words` have appeared on it. Gives up after a minute's silence, or
+ * some dozens of lines. */
 static bool await_words(int terminal, const char *words)
 {
     char seen[4096] = "";
     struct pollfd readable = {.fd = terminal, .events = POLLIN};
-    for (size_t length = 0; !strstr(seen, words);) {
-        if (poll(&readable, 1, 60000) != 1 || read(terminal, seen + length, 1) != 1)
+    for (size_t length = 0; !strstr(seen, words); length++)
+        if (length + 1 == sizeof seen || poll(&readable, 1, 60000) != 1 ||
+            read(terminal, seen + length, 1) != 1)
             return false;
-        length = (length + 1) % (sizeof seen - 1);
-    }
     return true;
 }
 
-START_TEST(shows_progress_and_keeps_its_work_on_a_signal)
+/* Solves with a terminal of so many columns as standard error, and sends a signal once `words`
+ * have appeared there. */
+static void interrupt_at(const char *words, unsigned short columns, int signal_number)
 {
-    write_system(500000);
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    ck_assert_int_eq(ioctl(terminal, TIOCSWINSZ, &(struct winsize){.ws_col = columns}), 0);
     char arguments[128];
     snprintf(arguments, sizeof arguments, SYSTEM "--preconditioner none --json 2>%s",
              ptsname(terminal));
     const pid_t process = start("", arguments);
-    const bool showed_progress = await_words(terminal, " left");
-    kill(process, _i ? SIGTERM : SIGINT);
+    const bool appeared = await_words(terminal, words);
+    kill(process, signal_number);
     finish(process, 1);
     close(terminal);
+    ck_assert_msg(appeared, "the terminal never showed '%s'", words);
+}
 
-    ck_assert(showed_progress && exists("solution.h5"));
+START_TEST(cuts_the_progress_line_to_a_narrow_terminal)
+{
+    write_system(SLOW_ROWS);
+    interrupt_at("\riteration\r", sizeof "iteration", SIGTERM);
+}
+END_TEST
+
+START_TEST(shows_progress_and_keeps_its_work_on_a_signal)
+{
+    write_system(SLOW_ROWS);
+    interrupt_at(" left", 80, _i ? SIGTERM : SIGINT);
+    ck_assert(exists("solution.h5"));
     ck_assert_str_eq(reported_text("status"), "interrupted");
     ck_assert_double_eq_tol(reported_number("relative_residual"),
                             1 / (reported_number("iterations") + 1), 1e-9);
+}
+END_TEST
+
+START_TEST(claims_no_accuracy_for_vectors_that_a_signal_left_untried)
+{
+    write_system(SLOW_ROWS);
+    char vectors[256];
+    snprintf(vectors, sizeof vectors,
+             "%%%%MatrixMarket matrix coordinate real general\n%d 2 2\n1 1 1\n1 2 1\n", SLOW_ROWS);
+    write_text("rhs.h5", vectors);
+    interrupt_at("1/2 iteration", 80, SIGINT);
+    ASSERT_HOLDS(out, "[\"interrupted\", \"interrupted\"]");
+    ck_assert_double_eq(reported_number("relative_residual"), 1);
+    ck_assert(json_is_null(json_object_get(report, "energy_error_estimate")));
 }
 END_TEST
 
@@ -116,5 +149,7 @@ void add_solving_tests(TCase *tests)
     tcase_add_test(tests, compares_with_a_reference);
     tcase_add_test(tests, compares_vectors_whose_squares_overflow);
     tcase_add_test(tests, reports_the_worst_of_several_vectors);
+    tcase_add_test(tests, cuts_the_progress_line_to_a_narrow_terminal);
     tcase_add_loop_test(tests, shows_progress_and_keeps_its_work_on_a_signal, 0, 2);
+    tcase_add_test(tests, claims_no_accuracy_for_vectors_that_a_signal_left_untried);
 }
