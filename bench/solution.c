@@ -9,6 +9,8 @@
 #define DEFAULT_RTOL 1e-8
 #define OVERHEAD_TARGET_US 40
 
+enum { SHORT_RUN = 32 }; /* iterations */
+
 /* The time, if x really meets the tolerance. */
 static double if_solved(double time, const struct system *system, const cgsolve_result *result,
                         double rtol)
@@ -62,6 +64,7 @@ void run_solution(const struct bench *bench, const struct system *system,
                       rival_tridiagonal(bench, system) / 1e3);
 }
 
+/* One solver serves both runs, as its place in memory changes an iteration by a percent or two. */
 void run_overhead(const struct bench *bench)
 {
     struct bench patient = *bench; /* the figure is a small difference of larger times */
@@ -69,24 +72,20 @@ void run_overhead(const struct bench *bench)
         patient.repeats = MAX_REPEATS;
     const struct problem problem = problem_named("varied2d", "128");
     struct system system = system_create(bench->device, &problem);
-    const struct iteration iteration = measure_iteration(&patient, &system, CGSOLVE_DOUBLE);
-
     cgsolve_solver *solver = system_solver(&system, CGSOLVE_NONE, CGSOLVE_DOUBLE);
-    cgsolve_result result;
-    double time = system_time_solve(&patient, &system, solver, DEFAULT_RTOL, -1, &result);
-    time = if_solved(time, &system, &result, DEFAULT_RTOL);
+    cgsolve_result part, whole;
+    const double short_run = system_time_solve(&patient, &system, solver, DEFAULT_RTOL, SHORT_RUN, &part);
+    double time = system_time_solve(&patient, &system, solver, DEFAULT_RTOL, -1, &whole);
+    time = if_solved(time, &system, &whole, DEFAULT_RTOL);
     cgsolve_solver_destroy(solver);
+    const double iteration = time_per_step(short_run, time, whole.iterations - part.iterations);
 
     report_begin("overhead");
     report_number("solve_us", "a repeated solve of varied2d 128: %.1f us", time);
-    report_number("iterations", " = %.0f iterations", (double)result.iterations);
-    report_number("iteration_us", " of %.3f us", iteration.time);
-    report_number("overhead_us", " + %.1f us", time - (double)result.iterations * iteration.time);
-    report_number("target_overhead_us", " (target %.0f us)",
-                  bench->stream ? OVERHEAD_TARGET_US : NAN);
-    report_number("short_iterations", "\n  stopped after %.0f iterations", (double)iteration.count);
-    report_number("short_overhead_us", ": %.1f us beyond them",
-                  iteration.short_run - (double)iteration.count * iteration.time);
+    report_number("iterations", " = %.0f iterations", (double)whole.iterations);
+    report_number("iteration_us", " of %.3f us", iteration);
+    report_number("overhead_us", " + %.1f us", time - (double)whole.iterations * iteration);
+    report_number("target_overhead_us", " (target %.0f us)", bench->stream ? OVERHEAD_TARGET_US : NAN);
     report_end();
     system_destroy(&system);
 }

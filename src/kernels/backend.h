@@ -53,7 +53,7 @@ enum variant {
     USE_FUSION = 4,     /* two passes an iteration rather than three */
     USE_WINDOWS = 8,    /* a wide band is multiplied from shared memory */
     USE_RESIDENCE = 16, /* a small system iterates in one kernel */
-    USE_PAIRS = 32,     /* a GPU moves x every other iteration */
+    USE_PAIRS = 32,     /* x moves every other iteration */
     USE_GRAPHS = 64
 };
 

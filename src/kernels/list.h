@@ -17,7 +17,7 @@
 #define WIDTH_FORMS(F, id)   F(id, 1) F(id, 2)
 
 /* With a row table q is not stored: DESCEND forms it again. */
-#define ADVANCE_STORES ((form & TABLE) ? 2 : 3)
+#define AND_Q(stores) ((stores) + !(form & TABLE))
 
 /*                                                                 stores, narrow, sums, maxima */
 #define SHARED_KERNELS(PLAIN, SHAPED)                                                              \
@@ -30,10 +30,14 @@
     SHAPED(DESCEND,        descend_row,        iteration, DESCEND_FORMS, 1, 0, 1, 0)               \
     SHAPED(DESCEND_NARROW, descend_row,        iteration, DESCEND_FORMS, 1, 1, 1, 0)               \
     SHAPED(DESCEND_JACOBI, descend_jacobi_row, iteration, DESCEND_FORMS, 2, 0, 2, 0)               \
-    SHAPED(ADVANCE,        advance_row,        iteration, ADVANCE_FORMS, ADVANCE_STORES, 0, 1, 0)  \
-    SHAPED(ADVANCE_NARROW, advance_narrow_row, iteration, ADVANCE_FORMS, ADVANCE_STORES, 0, 1, 0)  \
+    SHAPED(ADVANCE,        advance_row,        iteration, ADVANCE_FORMS, AND_Q(2), 0, 1, 0)        \
+    SHAPED(ADVANCE_NARROW, advance_narrow_row, iteration, ADVANCE_FORMS, AND_Q(2), 0, 1, 0)        \
+    SHAPED(ADVANCE_EVEN,   advance_even_row,   iteration, ADVANCE_FORMS, AND_Q(1), 0, 1, 0)        \
+    SHAPED(ADVANCE_ODD,    advance_odd_row,    iteration, ADVANCE_FORMS, AND_Q(2), 0, 1, 0)        \
     PLAIN (TURN,           turn_row,           iteration,                2, 0, 0, 0)               \
     PLAIN (TURN_NARROW,    turn_narrow_row,    iteration,                2, 0, 0, 0)               \
+    PLAIN (TURN_EVEN,      turn_even_row,      iteration,                1, 0, 0, 0)               \
+    PLAIN (TURN_ODD,       turn_odd_row,       iteration,                2, 0, 0, 0)               \
     SHAPED(MULTIPLY,       multiply_row,       product,   PRODUCT_FORMS, 1, 0, 1, 0)
 
 #define DOUBLE_KERNELS(PLAIN, SHAPED)                                                              \

@@ -14,9 +14,6 @@ enum kernel { KERNELS(NAME_OF, NAME_OF) KERNEL_COUNT };
 
 enum { MOST_STORES = 4, MOST_TOTALS = 8 };
 
-/* On a GPU, this output is left out if its array is NULL. */
-enum { OPTIONAL_STORE = 1 };
-
 union inputs {
     struct shape shape;
     struct product product;

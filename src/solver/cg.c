@@ -44,21 +44,24 @@ static const void *append_preconditioner(struct plan *plan, const struct planner
 
 static void append_advance(struct plan *plan, const struct planner *cg, int done, const void *z)
 {
+    enum { PLAIN, NARROW, EVEN, ODD };
+    static const enum kernel advances[] = {ADVANCE, ADVANCE_NARROW, ADVANCE_EVEN, ADVANCE_ODD};
+    static const enum kernel turns[] = {TURN, TURN_NARROW, TURN_EVEN, TURN_ODD};
     const struct method *method = cg->method;
-    const bool narrow = cg->m->narrow_r;
-    struct step step = method->fused ? pass(cg, narrow ? ADVANCE_NARROW : ADVANCE, done, CHOOSE_ALPHA)
-                                     : pass(cg, narrow ? TURN_NARROW : TURN, done, NOTHING);
-    double *next_p = step.out[0] = direction(cg, done + 1);
-    step.out[2] = cg->work->q;
+    const int kind = cg->m->narrow_r ? NARROW : method->in_pairs ? EVEN + done % 2 : PLAIN;
+
+    struct step step = method->fused ? pass(cg, advances[kind], done, CHOOSE_ALPHA)
+                                     : pass(cg, turns[kind], done, NOTHING);
+    double *next_p = direction(cg, done + 1), *x = cg->work->correction, *q = cg->work->q;
     step.in.iteration.z = z;
-    if (!method->in_pairs || done % 2)
-        step.in.iteration.x = step.out[OPTIONAL_STORE] = cg->work->correction;
-    if (method->in_pairs && done % 2)
-        step.in.iteration.older_p = next_p;
+    step.in.iteration.x = x;
+    step.in.iteration.older_p = step.out[0] = next_p;
+    step.out[1] = kind == EVEN ? q : x;
+    step.out[2] = q;
     append(plan, step);
 
     if (!method->fused)
-        append(plan, (struct step){MULTIPLY, cg->a->n, method->single, .out = {cg->work->q},
+        append(plan, (struct step){MULTIPLY, cg->a->n, method->single, .out = {q},
                                    .then = CHOOSE_ALPHA, .in.product = {method->a, next_p}});
 }
 

@@ -66,7 +66,7 @@ static void add_method(cgsolve_solver *solver, struct setup *setup,
     method->fused = chooses(device, USE_FUSION, narrow || is_small(device, a));
     method->stores_q = !(method->fused && narrow && method->a.table);
     const bool vectors_overflow_cache = (int64_t)a->n * VECTORS_IN_USE * (int64_t)sizeof(double) > device->cache_bytes;
-    method->in_pairs = device->gpu >= 0 && chooses(device, USE_PAIRS, vectors_overflow_cache);
+    method->in_pairs = preconditioner != CGSOLVE_MULTIGRID && chooses(device, USE_PAIRS, vectors_overflow_cache || device->gpu < 0);
     method->iteration_bytes = iteration_bytes(a, method);
 
     plan_method(setup, &solver->work, method);

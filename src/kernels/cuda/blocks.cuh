@@ -45,6 +45,14 @@ template <int count> ROW double fold_own(double (&terms)[count], bool maximum)
     return terms[0];
 }
 
+// Lane 0 gets the result.
+ROW double fold_lanes(double value, bool maximum)
+{
+    FOR_UNROLLED(int half = WARP / 2; half > 0; half /= 2)
+        value = combine(value, __shfl_down_sync(~0U, value, half), maximum);
+    return value;
+}
+
 // A warp folds `length` terms, of which those from `count` on are zeros. Lane 0 gets the result.
 template <int length> ROW double fold_in_warp(const double *terms, int count, bool maximum)
 {
@@ -53,10 +61,7 @@ template <int length> ROW double fold_in_warp(const double *terms, int count, bo
         const int at = threadIdx.x % WARP + k * WARP;
         own[k] = at < count ? terms[at] : 0;
     }
-    double value = fold_own(own, maximum);
-    FOR_UNROLLED(int half = WARP / 2; half > 0; half /= 2)
-        value = combine(value, __shfl_down_sync(~0U, value, half), maximum);
-    return value;
+    return fold_lanes(fold_own(own, maximum), maximum);
 }
 
 #endif

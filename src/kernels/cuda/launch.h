@@ -43,7 +43,7 @@ cudaError_t launch_chain(const struct launch *launch, const struct step *steps, 
 
 /* Iterations of plain or Jacobi CG as one kernel. `steps` are ADVANCE, DESCEND, ADVANCE, DESCEND,
  * and `mailbox` is device memory that starts as zeros. */
-enum { MAILBOX_BYTES = 16 * (3 * TILE + 1) };
+enum { MAILBOX_BYTES = 16 * (4 * TILE + 1) };
 bool fits_resident(const struct card *card, const struct step *steps, int count);
 cudaError_t launch_resident_double(const struct launch *launch, const struct step *steps,
                                    int repeats, void *mailbox);

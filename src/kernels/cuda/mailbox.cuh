@@ -1,64 +1,93 @@
-// How the blocks of one kernel swap their tile sums.
+// How the blocks of one kernel swap their tile sums, and learn of each other's stores.
 #ifndef KERNELS_CUDA_MAILBOX_CUH
 #define KERNELS_CUDA_MAILBOX_CUH
 
 #include "kernels/cuda/blocks.cuh"
 
-// A tile sum in two halves, each written whole beside the number of the pass. So the reader needs
-// no flag to wait for first, and a meeting costs one trip to memory.
+// A sum in two halves, each written whole beside the number of the pass. So the reader needs no
+// flag to wait for first, and a meeting costs one trip to memory.
 struct alignas(16) letter {
     unsigned long long low, high;
 };
 
 struct mailbox {
-    letter descend[2][TILE], advance[1][TILE];
+    letter descend[2][TILE], advance[1][TILE]; // one from each tile
+    letter stored[TILE];                       // one from each block
     unsigned passes;
 };
 static_assert(sizeof(mailbox) <= MAILBOX_BYTES);
 
-ROW void post(letter *to, double sum, unsigned pass)
+ROW letter letter_of(double sum, unsigned pass)
 {
     const unsigned long long stamp = static_cast<unsigned long long>(pass) << 32;
-    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(to),
-                 "l"(stamp | unsigned(__double2loint(sum))),
-                 "l"(stamp | unsigned(__double2hiint(sum)))
-                 : "memory");
+    return {stamp | unsigned(__double2loint(sum)), stamp | unsigned(__double2hiint(sum))};
 }
 
-// This thread's fold of the tile sums, once they have come.
-ROW double collect(const letter *letters, int tiles, unsigned pass)
+ROW bool is_from(letter got, unsigned pass)
 {
-    double sums[ROWS_PER_THREAD];
-    for (bool complete = false; !complete;) {
+    return got.low >> 32 == pass && got.high >> 32 == pass;
+}
+
+ROW void post(letter *to, letter what)
+{
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(what.low), "l"(what.high) : "memory");
+}
+
+ROW void fetch(const letter *from, letter *got)
+{
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(got->low), "=l"(got->high) : "l"(from) : "memory");
+}
+
+// Waits for the sums of tiles first, first + apart, ..., and folds them.
+template <int count, int apart> ROW double gather(const letter *letters, int first, int tiles, unsigned pass)
+{
+    double sums[count];
+    for (bool complete = false; !complete; complete = __all_sync(~0U, complete)) {
         complete = true;
-        FOR_UNROLLED(int k = 0; k < ROWS_PER_THREAD; k++) {
-            const int tile = threadIdx.x % THREADS + k * THREADS;
-            letter got = {static_cast<unsigned long long>(pass) << 32,
-                          static_cast<unsigned long long>(pass) << 32};
-            if (tile < tiles)
-                asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
-                             : "=l"(got.low), "=l"(got.high)
-                             : "l"(letters + tile)
-                             : "memory");
-            complete &= got.low >> 32 == pass && got.high >> 32 == pass;
+        FOR_UNROLLED(int k = 0; k < count; k++) {
+            letter got = letter_of(0, pass);
+            if (first + k * apart < tiles)
+                fetch(letters + first + k * apart, &got);
+            complete &= is_from(got, pass);
             sums[k] = __hiloint2double(int(got.high), int(got.low));
         }
     }
     return fold_own(sums, false);
 }
 
-// Between these two and the letters, what one block has stored is seen by the others.
-ROW void release_stores()
+// A warp waits for the sums of all tiles, and lane 0 gets their total.
+ROW double collect(const letter *letters, int tiles, unsigned pass)
 {
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    const int lane = threadIdx.x % WARP;
+    double own = 0;
+    if (tiles <= WARP)
+        own = gather<1, WARP>(letters, lane, tiles, pass);
+    else if (tiles <= 8 * WARP)
+        own = gather<8, WARP>(letters, lane, tiles, pass);
+    else // in two halves, for want of registers
+#pragma unroll 1
+        for (int first = lane; first < 2 * WARP; first += WARP)
+            own += gather<TILE / WARP / 2, 2 * WARP>(letters, first, tiles, pass);
+    return fold_lanes(own, false) + 0.0;
 }
 
-ROW void acquire_stores()
+// A warp shows this block's stores to the others, and waits for those of the blocks within `reach`.
+ROW void swap_stores(mailbox *mail, int reach, unsigned pass)
 {
+    const int lane = threadIdx.x % WARP, own = blockIdx.x;
+    if (lane == 0) {
+        asm volatile("fence.acq_rel.gpu;" ::: "memory");
+        post(&mail->stored[own], letter_of(0, pass));
+    }
+    __syncwarp();
+    for (int block = max(own - reach, 0) + lane; block <= own + reach && block < gridDim.x; block += WARP)
+        for (letter got = letter_of(0, ~pass); !is_from(got, pass);)
+            fetch(&mail->stored[block], &got);
+    __syncwarp();
 #if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
     asm volatile("fence.acquire.gpu;" ::: "memory");
 #else
-    release_stores();
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
 #endif
 }
 

@@ -4,8 +4,9 @@
 // in shared memory, as do the matrix's rows if there is room. The blocks meet only to swap tile
 // sums, and each then makes the same decision on its own copy of the scalars.
 //
-// Deciding takes one thread as long as a pass takes the rest. So a warp of its own, the clerk,
-// hands on alpha or beta at once and decides meanwhile, and a stop is seen one pass late.
+// An iteration is a chain of waits, so those that can run side by side do: one warp waits for the
+// neighbours' stores while another, the clerk, waits for the sums. The clerk hands on alpha or
+// beta at once and decides during the next pass, so a stop is seen one pass late.
 #include "kernels/cuda/mailbox.cuh"
 #include "kernels/cuda/visit.cuh"
 #include "kernels/decisions.h"
@@ -14,8 +15,9 @@ namespace
 {
 
 constexpr int GROUPS = 2; // of THREADS, each on a tile at a time
-constexpr int WORKERS = GROUPS * THREADS, BLOCK = WORKERS + WARP;
-constexpr size_t STATIC_BYTES = 8 * 1024;
+constexpr int BLOCK = GROUPS * THREADS;
+constexpr int CLERK = BLOCK - WARP, COURIER = CLERK - WARP; // the first threads of two warps
+constexpr size_t STATIC_BYTES = 4 * 1024;
 
 struct residence {
     iteration in; // of the first ADVANCE
@@ -23,6 +25,7 @@ struct residence {
     cg_state *state;
     mailbox *mail;
     int tiles, tiles_each, repeats;
+    int reach; // in blocks
 };
 
 struct own_tiles {
@@ -43,41 +46,33 @@ ROW bool run_pass(const residence &plan, const iteration &in, void *const *out, 
 {
     constexpr int sums = outputs_of(id, form).sums;
     constexpr bool descends = id != ADVANCE; // the next pass needs other blocks' r and p
-    __shared__ double collected[sums * THREADS];
     letter(*letters)[TILE] = descends ? plan.mail->descend : plan.mail->advance;
     const int group = threadIdx.x / THREADS, member = threadIdx.x % THREADS;
 
-    for (int k = group; k < own.count && group < GROUPS; k += GROUPS)
+    for (int k = group; k < own.count; k += GROUPS)
         visit<id, form, ROWS_PER_THREAD>(&in, out, (own.first + k) * TILE + member, in.a.n,
                                          own.folds + k * sums * THREADS + member);
-    if (__syncthreads_or(threadIdx.x == WORKERS && s->decided.stop))
+    if (__syncthreads_or(threadIdx.x == CLERK && s->decided.stop))
         return false;
-    for (int job = threadIdx.x / WARP; job < own.count * sums; job += BLOCK / WARP) {
+    const int warp = threadIdx.x / WARP;
+    for (int job = warp; job < own.count * sums; job += BLOCK / WARP) {
         const double sum = fold_in_warp<THREADS>(own.folds + job * THREADS, THREADS, false);
-        if (threadIdx.x % WARP == 0) {
-            if (descends)
-                release_stores();
-            post(&letters[job % sums][own.first + job / sums], sum, pass);
-        }
+        if (threadIdx.x % WARP == 0)
+            post(&letters[job % sums][own.first + job / sums], letter_of(sum, pass));
     }
 
-    __syncwarp();
-    if (group < sums)
-        collected[threadIdx.x] = collect(letters[group], plan.tiles, pass);
-    __syncthreads();
     double totals[MOST_TOTALS] = {};
-    if (threadIdx.x >= WORKERS) {
+    if (descends && warp == COURIER / WARP)
+        swap_stores(plan.mail, plan.reach, pass);
+    if (warp == CLERK / WARP)
         FOR_UNROLLED(int t = 0; t < sums; t++)
-            totals[t] = fold_in_warp<THREADS>(collected + t * THREADS, THREADS, false) + 0.0;
-        if (threadIdx.x == WORKERS && descends)
-            s->handed.beta = next_beta(&s->decided, totals[sums - 1]);
-        else if (threadIdx.x == WORKERS)
-            s->handed.alpha = next_alpha(&s->decided, totals[0]);
-    } else if (descends && threadIdx.x == 0) {
-        acquire_stores();
-    }
+            totals[t] = collect(letters[t], plan.tiles, pass);
+    if (threadIdx.x == CLERK && descends)
+        s->handed.beta = next_beta(&s->decided, totals[sums - 1]);
+    else if (threadIdx.x == CLERK)
+        s->handed.alpha = next_alpha(&s->decided, totals[0]);
     __syncthreads();
-    if (threadIdx.x == WORKERS)
+    if (threadIdx.x == CLERK)
         decide(then, &s->decided, totals, sums);
     return true;
 }
@@ -94,7 +89,7 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
     __shared__ scalars s;
     if (plan.state->stop)
         return;
-    if (threadIdx.x == WORKERS) {
+    if (threadIdx.x == CLERK) {
         s.decided = *plan.state;
         s.decided.log = blockIdx.x == 0 ? s.decided.log : nullptr;
         s.handed.alpha = s.decided.alpha;
@@ -119,7 +114,6 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
     }
     in.q = q;
     in.x = x;
-    in.older_p = nullptr;
     in.state = &s.handed;
     if constexpr ((form & ON_CHIP) != 0) {
         in.a.values = terms;
@@ -133,7 +127,7 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
     for (int k = 0; k < 2 * plan.repeats; k++) {
         void *const advanced[] = {next_p, x, q};
         if (!run_pass<ADVANCE, form, CHOOSE_ALPHA>(plan, in, advanced, own, ++pass, &s)) {
-            if (threadIdx.x == WORKERS)
+            if (threadIdx.x == CLERK)
                 s.decided.alpha = 0; // x has taken the step that was due
             break;
         }
@@ -148,7 +142,7 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
         writable<real>(plan.in.q)[i] = q[i];
         writable<real>(plan.in.x)[i] = x[i];
     }
-    if (blockIdx.x == 0 && threadIdx.x == WORKERS) {
+    if (blockIdx.x == 0 && threadIdx.x == CLERK) {
         *plan.state = s.decided;
         plan.mail->passes = pass;
     }
@@ -196,7 +190,7 @@ template <int form> cudaError_t launch_form(const launch *launch, const step *st
 #if !SINGLE
 bool fits_resident(const card *card, const step *steps, int count)
 {
-    return card->cooperative && count == 4 && steps[0].kernel == ADVANCE && steps[0].in.iteration.x &&
+    return card->cooperative && count == 4 && steps[0].kernel == ADVANCE &&
            steps[1].in.shape.form == NO_MATRIX && tiles_of(steps->rows) <= TILE &&
            has_room(card, steps, 2);
 }
@@ -210,13 +204,10 @@ cudaError_t IN_THIS_PRECISION(launch_resident)(const launch *launch, const step 
                                                void *mail)
 {
     const step &advance = steps[0];
-    const residence plan = {advance.in.iteration,
-                            advance.out[0],
-                            advance.state,
-                            static_cast<mailbox *>(mail),
-                            tiles_of(advance.rows),
-                            tiles_each(&launch->card, steps),
-                            repeats};
+    const matrix &a = advance.in.iteration.a;
+    const int each = tiles_each(&launch->card, steps), reach = a.slices ? a.n : a.shape.reach;
+    const residence plan = {advance.in.iteration, advance.out[0], advance.state, static_cast<mailbox *>(mail),
+                            tiles_of(a.n), each, repeats, (reach + each * TILE - 1) / (each * TILE)};
     switch (advance.in.shape.form) {
         NARROW_BANDS(FORM_CASE, ADVANCE)
         FORM_CASE(ADVANCE, SLICED)

@@ -1,16 +1,23 @@
 // A CUDA kernel for each row function and form, in the precision that SINGLE names.
-#include <stdlib.h> // TUNE
 #include "kernels/cuda/visit.cuh"
 
 namespace
 {
 
-// Fewer blocks leave each thread the registers to have all its rows' loads in flight.
-[[maybe_unused]] CONSTANT int blocks_at_once(kernel id, int form)
+// The fewer blocks share a multiprocessor, the more registers each has to keep loads in flight.
+// Where there is little to load, inner tiles get code of their own, without the bounds tests.
+struct pace {
+    int blocks;
+    bool spares_tests;
+};
+
+[[maybe_unused]] CONSTANT pace pace_of(kernel id, int form)
 {
+    const bool advances = id == ADVANCE || id == ADVANCE_NARROW || id == ADVANCE_EVEN || id == ADVANCE_ODD;
+    const bool many_loads = advances && (form & UNROLLED_BITS) > 1;
     if (form == (TABLE | MOST_UNROLLED))
-        return 2;
-    return (id == ADVANCE || id == ADVANCE_NARROW) && !SINGLE && form < TABLE ? 3 : 4;
+        return {2, true};
+    return {many_loads && !SINGLE ? 2 : 4, (form & TABLE) || (many_loads && SINGLE)};
 }
 
 ROW int own_block(const step &step)
@@ -19,12 +26,13 @@ ROW int own_block(const step &step)
 }
 
 // A block is a tile, and leaves its share of each total for launch_finish.
-template <kernel id, int form, int B = blocks_at_once(id, form)>
-__global__ void __launch_bounds__(THREADS, B)
+template <kernel id, int form>
+__global__ void __launch_bounds__(THREADS, pace_of(id, form).blocks)
     by_tiles(const __grid_constant__ step step, double *partials, int pitch)
 {
     constexpr outputs results = outputs_of(id, form);
     constexpr int totals = results.sums + results.maxima;
+    constexpr int inner = pace_of(id, form).spares_tests ? form | INNER : form;
     __shared__ double folds[totals > 0 ? totals * THREADS : 1];
 
     wait_for_turn();
@@ -32,8 +40,6 @@ __global__ void __launch_bounds__(THREADS, B)
         return;
     const auto *in = rows_of<id>::inputs_of(step);
     const int tile = own_block(step), first = tile * TILE + threadIdx.x;
-    // With a table there is so little to load that the bounds tests would set the pace.
-    constexpr int inner = form & TABLE ? form | INNER : form;
     if (inner != form && is_inner(&step, tile))
         visit<id, inner, ROWS_PER_THREAD>(in, step.out, first, step.rows, folds + threadIdx.x);
     else
@@ -42,8 +48,7 @@ __global__ void __launch_bounds__(THREADS, B)
         __syncthreads();
         const int t = threadIdx.x / WARP;
         if (t < totals) {
-            const double sum =
-                fold_in_warp<THREADS>(folds + t * THREADS, THREADS, t >= results.sums);
+            const double sum = fold_in_warp<THREADS>(folds + t * THREADS, THREADS, t >= results.sums);
             if (threadIdx.x % WARP == 0)
                 partials[t * pitch + tile] = sum;
         }
@@ -70,11 +75,6 @@ template <kernel id, int form> cudaError_t launch_form(const launch *launch, con
     const int tiles = tiles_of(step->rows);
     const bool fills = tiles * THREADS >= card.multiprocessors * card.threads_per_multiprocessor;
 
-#define TRY(B) if (tune == B) return start(launch, by_tiles<id, form, B>, tiles, THREADS, 0, *step, launch->partials, launch->pitch); // TUNE
-    if constexpr (((id == ADVANCE || id == ADVANCE_NARROW) && (form == 2 || form == 3 || form == 19)) || (id == MULTIPLY && form == 29)) { // TUNE
-        const int tune = getenv("BLOCKS") ? atoi(getenv("BLOCKS")) : 0; // TUNE
-        TRY(2) TRY(3) TRY(4) // TUNE
-    } // TUNE
     if constexpr (needs_tiles || (results.stores > 0 && short_rows))
         if (needs_tiles || fills)
             return start(launch, by_tiles<id, form>, tiles, THREADS, 0, *step, launch->partials,

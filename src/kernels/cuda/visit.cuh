@@ -25,21 +25,22 @@ template <kernel id> struct rows_of;
 #define SHAPED_ROWS(id, function, member, ...) ROWS_OF(id, member, function(in, i, form))
 COMPILED_KERNELS(PLAIN_ROWS, SHAPED_ROWS)
 
-// Takes rows first, first + THREADS, ..., loading all before storing any. Leaves this thread's
-// fold of total t in folds[t * THREADS].
+// Takes `count` rows that lie evenly `apart` in a tile, loading all before storing any. Leaves
+// their fold of total t in folds[t * apart].
 template <kernel id, int form, int count, class Inputs>
 ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *folds)
 {
     constexpr outputs results = outputs_of(id, form);
-    const auto exists = [&](int k) { return (form & INNER) || first + k * THREADS < rows; };
+    constexpr int apart = TILE / count;
+    const auto exists = [&](int k) { return (form & INNER) || first + k * apart < rows; };
     row own[count];
     FOR_UNROLLED(int k = 0; k < count; k++) // a branch here would keep the loads apart
-        own[k] = rows_of<id>::at(in, exists(k) ? first + k * THREADS : rows - 1, form);
+        own[k] = rows_of<id>::at(in, exists(k) ? first + k * apart : rows - 1, form);
 
     FOR_UNROLLED(int k = 0; k < count; k++) {
-        const int i = first + k * THREADS;
+        const int i = first + k * apart;
         FOR_UNROLLED(int s = 0; s < MOST_STORES; s++)
-            if (s < results.stores && exists(k) && (s != OPTIONAL_STORE || out[s]))
+            if (s < results.stores && exists(k))
                 static_cast<real *>(out[s])[i] = own[k].value[s];
         if constexpr (results.narrow)
             if (exists(k))
@@ -51,7 +52,7 @@ ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *
             double terms[count];
             FOR_UNROLLED(int k = 0; k < count; k++)
                 terms[k] = exists(k) ? own[k].total[t] : 0;
-            folds[t * THREADS] = fold_own(terms, t >= results.sums);
+            folds[t * apart] = fold_own(terms, t >= results.sums);
         }
 }
 

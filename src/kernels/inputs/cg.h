@@ -86,9 +86,7 @@ struct iteration {
     struct matrix a;
     const struct cg_state *state;
     const void *r, *z, *p, *q, *x;
-    /* A GPU may move x in every other pass, by two steps, which saves writing it. x is NULL in
-     * the passes between, and otherwise this is the direction before p. */
-    const void *older_p;
+    const void *older_p; /* the direction before p */
 };
 
 /* The vectors around the rounds. */

@@ -15,7 +15,7 @@ enum form {
     SLICED = 64,     /* rows with their column indices */
     NO_MATRIX = 128, /* only the main diagonal is read */
     WRAPPED = 256,   /* a multigrid stencil with a periodic axis */
-    INNER = 512      /* beside TABLE: the row is far from both ends */
+    INNER = 512      /* beside any of these: the row is far from both ends */
 };
 
 /* The inputs of a kernel that has forms begin with this. */

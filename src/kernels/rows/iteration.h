@@ -36,16 +36,36 @@ ROW real next_direction(const struct iteration *in, int i, bool narrow_z)
     return fma((real)in->state->beta, AT(in->p, i), z);
 }
 
-/* x += alpha p; p = z + beta p */
-ROW struct row turn(const struct iteration *in, int i, bool narrow_z)
+/* x += alpha p, after the step before if that was put off; p = z + beta p */
+ROW struct row turn(const struct iteration *in, int i, bool narrow_z, bool two_steps)
 {
+    real x = AT(in->x, i);
+    if (two_steps)
+        x = fma((real)in->state->older_alpha, AT(in->older_p, i), x);
     struct row row = row_of(next_direction(in, i, narrow_z));
-    real x = !ON_GPU || in->x ? AT(in->x, i) : 0;
-    const bool two_steps = ON_GPU && in->older_p;
-    const real older_p = two_steps ? AT(in->older_p, i) : 0;
-    x = two_steps ? fma((real)in->state->older_alpha, older_p, x) : x;
-    row.value[OPTIONAL_STORE] = fma((real)in->state->alpha, AT(in->p, i), x);
+    row.value[1] = fma((real)in->state->alpha, AT(in->p, i), x);
     return row;
+}
+
+ROW struct row turn_row(const struct iteration *in, int i)
+{
+    return turn(in, i, false, false);
+}
+
+ROW struct row turn_narrow_row(const struct iteration *in, int i)
+{
+    return turn(in, i, true, false);
+}
+
+/* An even pass may leave x alone, and the odd one then takes both steps. That saves a write. */
+ROW struct row turn_even_row(const struct iteration *in, int i)
+{
+    return row_of(next_direction(in, i, false));
+}
+
+ROW struct row turn_odd_row(const struct iteration *in, int i)
+{
+    return turn(in, i, false, true);
 }
 
 /* q = Ap, and p.q */
@@ -56,9 +76,9 @@ ROW struct row multiply_row(const struct product *in, int i, int form)
     return row;
 }
 
-/* `turn` and `multiply_row` in one pass. Each row forms its neighbours' new p for itself, so the
- * new p goes to a second buffer. */
-ROW struct row advance(const struct iteration *in, int i, int form, bool narrow_z)
+/* Advancing is turning and multiplying in one pass: this adds q to a turned row. Each row forms
+ * its neighbours' new p for itself, so the new p goes to a second buffer. */
+ROW struct row with_product(struct row row, int store, const struct iteration *in, int i, int form, bool narrow_z)
 {
     const struct terms terms = terms_of(&in->a, i, form);
     real q = 0;
@@ -66,30 +86,29 @@ ROW struct row advance(const struct iteration *in, int i, int form, bool narrow_
         const struct term term = term_of(&in->a, &terms, k, form);
         q = fma(term.value, next_direction(in, term.column, narrow_z), q);
     }
-    struct row row = turn(in, i, narrow_z);
-    row.value[2] = q;
+    row.value[store] = q;
     row.total[0] = times(row.value[0], q);
     return row;
 }
 
-ROW struct row turn_row(const struct iteration *in, int i)
-{
-    return turn(in, i, false);
-}
-
-ROW struct row turn_narrow_row(const struct iteration *in, int i)
-{
-    return turn(in, i, true);
-}
-
 ROW struct row advance_row(const struct iteration *in, int i, int form)
 {
-    return advance(in, i, form, false);
+    return with_product(turn_row(in, i), 2, in, i, form, false);
 }
 
 ROW struct row advance_narrow_row(const struct iteration *in, int i, int form)
 {
-    return advance(in, i, form, true);
+    return with_product(turn_narrow_row(in, i), 2, in, i, form, true);
+}
+
+ROW struct row advance_even_row(const struct iteration *in, int i, int form)
+{
+    return with_product(turn_even_row(in, i), 1, in, i, form, false);
+}
+
+ROW struct row advance_odd_row(const struct iteration *in, int i, int form)
+{
+    return with_product(turn_odd_row(in, i), 2, in, i, form, false);
 }
 
 #endif
