@@ -74,7 +74,8 @@ void run_overhead(const struct bench *bench)
     struct system system = system_create(bench->device, &problem);
     cgsolve_solver *solver = system_solver(&system, CGSOLVE_NONE, CGSOLVE_DOUBLE);
     cgsolve_result part, whole;
-    const double short_run = system_time_solve(&patient, &system, solver, DEFAULT_RTOL, SHORT_RUN, &part);
+    const double short_run =
+        system_time_solve(&patient, &system, solver, DEFAULT_RTOL, SHORT_RUN, &part);
     double time = system_time_solve(&patient, &system, solver, DEFAULT_RTOL, -1, &whole);
     time = if_solved(time, &system, &whole, DEFAULT_RTOL);
     cgsolve_solver_destroy(solver);
@@ -85,7 +86,8 @@ void run_overhead(const struct bench *bench)
     report_number("iterations", " = %.0f iterations", (double)whole.iterations);
     report_number("iteration_us", " of %.3f us", iteration);
     report_number("overhead_us", " + %.1f us", time - (double)whole.iterations * iteration);
-    report_number("target_overhead_us", " (target %.0f us)", bench->stream ? OVERHEAD_TARGET_US : NAN);
+    report_number("target_overhead_us", " (target %.0f us)",
+                  bench->stream ? OVERHEAD_TARGET_US : NAN);
     report_end();
     system_destroy(&system);
 }

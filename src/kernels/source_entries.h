@@ -80,7 +80,8 @@ struct symmetric_entry {
     bool alone; /* its mirror is not stored */
 };
 
-ROW struct symmetric_entry symmetric_entry_at(const struct source *s, int i, struct span span, int64_t place)
+ROW struct symmetric_entry symmetric_entry_at(const struct source *s, int i, struct span span,
+                                              int64_t place)
 {
     const int64_t j = source_column(s, i, place);
     struct symmetric_entry entry = {(int)j, source_value(s, i, j, place), false};

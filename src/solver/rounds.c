@@ -36,8 +36,10 @@ static void append_start(struct plan *plan, const struct planner *cg, bool guess
                          enum decision after_b, enum decision after_residual)
 {
     const int *refused = &cg->state->refused;
-    const struct step start = {START, .skip = refused, .then = after_b, .out = {candidate(cg), residual(cg)}};
-    const struct step check = {RESIDUAL, .skip = refused, .then = after_residual, .out = {residual(cg)}};
+    const struct step start = {START, .skip = refused, .then = after_b,
+                               .out = {candidate(cg), residual(cg)}};
+    const struct step check = {RESIDUAL, .skip = refused, .then = after_residual,
+                               .out = {residual(cg)}};
     append(plan, on_system(cg, guess, start));
     if (guess)
         append(plan, on_system(cg, guess, check));
@@ -46,7 +48,8 @@ static void append_start(struct plan *plan, const struct planner *cg, bool guess
 static void append_round(struct plan *plan, const struct planner *cg)
 {
     const struct workspace *work = cg->work;
-    const struct step begin = {BEGIN, .single = cg->method->single, .out = {work->r, work->correction, work->p[0], work->q}};
+    const struct step begin = {BEGIN, .single = cg->method->single,
+                               .out = {work->r, work->correction, work->p[0], work->q}};
     append(plan, on_system(cg, false, begin));
     append(plan, descend(cg, 0));
 }
@@ -69,7 +72,9 @@ static struct loop loop_of(struct plan *plan, const struct planner *cg)
 void plan_method(struct setup *setup, const struct workspace *work, struct method *method)
 {
     const struct preconditioner jacobi = {CGSOLVE_JACOBI, .workspace = work->z};
-    const struct planner cg = {method, &setup->a, method->preconditioner == setup->m.kind ? &setup->m : &jacobi, work, &work->board->state};
+    const struct planner cg = {method, &setup->a,
+                               method->preconditioner == setup->m.kind ? &setup->m : &jacobi, work,
+                               &work->board->state};
     struct plan plan = {&setup->plans};
 
     for (int guess = 0; guess < 2; guess++) {

@@ -54,7 +54,8 @@ static const int64_t *uploaded(struct stored *a, const int64_t *starts, int64_t 
 }
 
 /* Where each row's excess over its slice starts, and after them the end of all terms. */
-static const int64_t *find_tails(struct arena *scratch, const int *lengths, const int64_t *slices, int n)
+static const int64_t *find_tails(struct arena *scratch, const int *lengths, const int64_t *slices,
+                                 int n)
 {
     int64_t *tails = take_host(scratch, n + 1, sizeof *tails);
     if (tails)
@@ -101,6 +102,7 @@ void store_sliced(struct arena *scratch, struct arena *staging, const struct des
     in.values = take_zeros(&a->memory, a->values, sizeof *in.values);
     in.diagonal = in.values ? in.values + terms : NULL;
     run_step(queue, (struct step){PLACE_TERMS, a->n, .in.slicing = in});
-    a->exact = (struct matrix){{SLICED}, a->n, in.diagonal, in.values,
-                               .columns = in.columns, .slices = in.slices, .tails = in.tails};
+    a->exact = (struct matrix){
+        {SLICED},         a->n, in.diagonal, in.values, .columns = in.columns, .slices = in.slices,
+        .tails = in.tails};
 }

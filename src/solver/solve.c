@@ -132,7 +132,9 @@ static bool run_round(struct attempt *t, const struct loop *beginning)
 static bool run_first_round(struct attempt *t, bool guess)
 {
     const cgsolve_solver *solver = t->solver;
-    *t->state = (struct cg_state){.b = t->b, .x = t->x, .rtol = t->options.rtol,
+    *t->state = (struct cg_state){.b = t->b,
+                                  .x = t->x,
+                                  .rtol = t->options.rtol,
                                   .atol = t->options.atol,
                                   .max_iterations = t->options.max_iterations,
                                   .matrix_sign = solver->setup.a.sign,
@@ -206,8 +208,7 @@ static cgsolve_result result_of(const struct attempt *t, struct verdict verdict)
                             .residual_norm = scaled(s->best_norm, s->b_out),
                             .relative_residual = relative,
                             .preconditioner = (int32_t)t->method->preconditioner,
-                            .precision =
-                                t->method->single ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
+                            .precision = t->method->single ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
                             .explanation = verdict.explanation};
 }
 

@@ -65,8 +65,10 @@ static void add_method(cgsolve_solver *solver, struct setup *setup,
     const bool narrow = !a->exact.slices && a->uppers >= 1 && a->uppers <= 4;
     method->fused = chooses(device, USE_FUSION, narrow || is_small(device, a));
     method->stores_q = !(method->fused && narrow && method->a.table);
-    const bool vectors_overflow_cache = (int64_t)a->n * VECTORS_IN_USE * (int64_t)sizeof(double) > device->cache_bytes;
-    method->in_pairs = preconditioner != CGSOLVE_MULTIGRID && chooses(device, USE_PAIRS, vectors_overflow_cache || device->gpu < 0);
+    const bool vectors_overflow_cache =
+        (int64_t)a->n * VECTORS_IN_USE * (int64_t)sizeof(double) > device->cache_bytes;
+    method->in_pairs = preconditioner != CGSOLVE_MULTIGRID &&
+                       chooses(device, USE_PAIRS, vectors_overflow_cache || device->gpu < 0);
     method->iteration_bytes = iteration_bytes(a, method);
 
     plan_method(setup, &solver->work, method);
@@ -89,7 +91,8 @@ static void add_methods(cgsolve_solver *solver, struct setup *setup)
 
     /* The others are seldom needed, and run step by step. */
     for (int k = 1; k < setup->method_count; k++)
-        setup->methods[k].iterations.repeats = (int)smaller(setup->methods[k].iterations.repeats, 16);
+        setup->methods[k].iterations.repeats =
+            (int)smaller(setup->methods[k].iterations.repeats, 16);
     struct method *first = setup->methods;
     prepare_loop(queue, &first->iterations);
     for (int guess = 0; guess < 2 && is_small(queue->device, &setup->a); guess++)

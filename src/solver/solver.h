@@ -23,9 +23,9 @@ struct method {
     cgsolve_preconditioner preconditioner;
     bool single;
     struct matrix a;
-    bool fused;    /* turning and multiplying are one pass */
-    bool stores_q; /* or else descending forms it again */
-    bool in_pairs; /* x takes its steps two at a time */
+    bool fused;              /* turning and multiplying are one pass */
+    bool stores_q;           /* or else descending forms it again */
+    bool in_pairs;           /* x takes its steps two at a time */
     struct loop openings[2]; /* of a solve and its first round, without and with a guess */
     struct loop return_to_best, new_round, iterations;
     int64_t iteration_bytes;

@@ -6,12 +6,12 @@
 
 struct stored {
     struct arena memory;
-    int n;
     struct matrix exact; /* in double: sign 2^-exponent times the caller's */
     struct matrix fast;  /* the same, as it is best multiplied in the chosen precision */
     int64_t values;      /* in either, with the padding */
     double sign;
     int exponent;
+    int n;
 
     int64_t nonzeros;
     int uppers;   /* the diagonals above the main one that hold a nonzero, */
@@ -41,7 +41,8 @@ void make_fast(struct stored *a, bool single);
 /* The parts of store_matrix. */
 void inspect(struct arena *scratch, const struct descriptor *d, const struct source *source,
              double tolerance, enum purpose purpose, struct stored *a);
-void store_sliced(struct arena *scratch, struct arena *staging, const struct descriptor *d, const struct source *source, struct stored *a);
+void store_sliced(struct arena *scratch, struct arena *staging, const struct descriptor *d,
+                  const struct source *source, struct stored *a);
 
 static inline int half_bandwidth(const struct stored *a)
 {

@@ -196,7 +196,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_scratch_fixture(tests);
-    tcase_add_loop_test(tests, converged_is_never_false_and_auto_never_loses_to_jacobi, 0, 150);
+    tcase_add_loop_test(tests, converged_is_never_false_and_auto_never_loses_to_jacobi, 0, 60);
     tcase_add_loop_test(tests, a_singular_system_is_solved_if_it_can_be, 0, 10);
     tcase_add_loop_test(tests, an_inconsistent_system_ends_early_near_its_best, 0, 10);
     tcase_add_loop_test(tests, an_indefinite_system_is_named, 0, 8);

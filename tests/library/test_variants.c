@@ -2,7 +2,10 @@
 #include "kernels/backend.h"
 #include "solving.h"
 
-enum { ALL = USE_DIAGONALS | USE_TABLE | USE_FUSION | USE_WINDOWS | USE_RESIDENCE | USE_PAIRS | USE_GRAPHS };
+enum {
+    ALL = USE_DIAGONALS | USE_TABLE | USE_FUSION | USE_WINDOWS | USE_RESIDENCE | USE_PAIRS |
+          USE_GRAPHS
+};
 
 static const unsigned variants[] = {
     0,

@@ -23,8 +23,8 @@ static size_t at_most(size_t bytes, size_t most)
 static void copy_on_host(const struct queue *queue, char *to, const char *from, size_t bytes)
 {
     const size_t piece = 256 << 10;
-    const int threads = (int)at_most(queue->device->threads, 12); /* more only contend */
-#pragma omp parallel for num_threads(threads) schedule(static) if (bytes > piece)
+    enum { MOST_THREADS = 12 }; /* more only contend */
+#pragma omp parallel for num_threads(at_most(queue->device->threads, MOST_THREADS)) if (bytes > piece)
     for (size_t at = 0; at < bytes; at += piece)
         memcpy(to + at, from + at, at_most(bytes - at, piece));
 }

@@ -30,16 +30,22 @@ ROW bool is_from(letter got, unsigned pass)
 
 ROW void post(letter *to, letter what)
 {
-    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(what.low), "l"(what.high) : "memory");
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(what.low),
+                 "l"(what.high)
+                 : "memory");
 }
 
 ROW void fetch(const letter *from, letter *got)
 {
-    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(got->low), "=l"(got->high) : "l"(from) : "memory");
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(got->low), "=l"(got->high)
+                 : "l"(from)
+                 : "memory");
 }
 
 // Waits for the sums of tiles first, first + apart, ..., and folds them.
-template <int count, int apart> ROW double gather(const letter *letters, int first, int tiles, unsigned pass)
+template <int count, int apart>
+ROW double gather(const letter *letters, int first, int tiles, unsigned pass)
 {
     double sums[count];
     for (bool complete = false; !complete; complete = __all_sync(~0U, complete)) {
@@ -80,7 +86,8 @@ ROW void swap_stores(mailbox *mail, int reach, unsigned pass)
         post(&mail->stored[own], letter_of(0, pass));
     }
     __syncwarp();
-    for (int block = max(own - reach, 0) + lane; block <= own + reach && block < gridDim.x; block += WARP)
+    for (int block = max(own - reach, 0) + lane; block <= own + reach && block < gridDim.x;
+         block += WARP)
         for (letter got = letter_of(0, ~pass); !is_from(got, pass);)
             fetch(&mail->stored[block], &got);
     __syncwarp();

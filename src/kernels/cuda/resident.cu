@@ -206,8 +206,14 @@ cudaError_t IN_THIS_PRECISION(launch_resident)(const launch *launch, const step 
     const step &advance = steps[0];
     const matrix &a = advance.in.iteration.a;
     const int each = tiles_each(&launch->card, steps), reach = a.slices ? a.n : a.shape.reach;
-    const residence plan = {advance.in.iteration, advance.out[0], advance.state, static_cast<mailbox *>(mail),
-                            tiles_of(a.n), each, repeats, (reach + each * TILE - 1) / (each * TILE)};
+    const residence plan = {advance.in.iteration,
+                            advance.out[0],
+                            advance.state,
+                            static_cast<mailbox *>(mail),
+                            tiles_of(a.n),
+                            each,
+                            repeats,
+                            (reach + each * TILE - 1) / (each * TILE)};
     switch (advance.in.shape.form) {
         NARROW_BANDS(FORM_CASE, ADVANCE)
         FORM_CASE(ADVANCE, SLICED)

@@ -13,7 +13,8 @@ struct pace {
 
 [[maybe_unused]] CONSTANT pace pace_of(kernel id, int form)
 {
-    const bool advances = id == ADVANCE || id == ADVANCE_NARROW || id == ADVANCE_EVEN || id == ADVANCE_ODD;
+    const bool advances =
+        id == ADVANCE || id == ADVANCE_NARROW || id == ADVANCE_EVEN || id == ADVANCE_ODD;
     const bool many_loads = advances && (form & UNROLLED_BITS) > 1;
     if (form == (TABLE | MOST_UNROLLED))
         return {2, true};
@@ -48,7 +49,8 @@ __global__ void __launch_bounds__(THREADS, pace_of(id, form).blocks)
         __syncthreads();
         const int t = threadIdx.x / WARP;
         if (t < totals) {
-            const double sum = fold_in_warp<THREADS>(folds + t * THREADS, THREADS, t >= results.sums);
+            const double sum =
+                fold_in_warp<THREADS>(folds + t * THREADS, THREADS, t >= results.sums);
             if (threadIdx.x % WARP == 0)
                 partials[t * pitch + tile] = sum;
         }

@@ -85,6 +85,8 @@ ROW struct link link_of(const struct stencil *a, const struct point *point, int 
         if (k < (((form)&UNROLLED_BITS) ? (form) : (stencil)->count))
 
 /* Over the directions CENTRE + k that the stencil has. */
-#define FOR_FORWARD(k, stencil) FOR_UNROLLED(int k = 1; k <= MOST_UNROLLED; k++) if ((stencil)->slot[k] >= 0)
+#define FOR_FORWARD(k, stencil)                      \
+    FOR_UNROLLED(int k = 1; k <= MOST_UNROLLED; k++) \
+        if ((stencil)->slot[k] >= 0)
 
 #endif

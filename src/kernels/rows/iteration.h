@@ -78,7 +78,8 @@ ROW struct row multiply_row(const struct product *in, int i, int form)
 
 /* Advancing is turning and multiplying in one pass: this adds q to a turned row. Each row forms
  * its neighbours' new p for itself, so the new p goes to a second buffer. */
-ROW struct row with_product(struct row row, int store, const struct iteration *in, int i, int form, bool narrow_z)
+ROW struct row with_product(struct row row, int store, const struct iteration *in, int i, int form,
+                            bool narrow_z)
 {
     const struct terms terms = terms_of(&in->a, i, form);
     real q = 0;

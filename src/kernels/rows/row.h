@@ -40,7 +40,8 @@ ROW double times(real a, real b)
 /* The CPU runs its unrolled loops on tiles far from the ends alone, so that they vectorise. */
 ROW bool within(int i, int offset, int n, int form)
 {
-    return (form & (ON_GPU ? INNER : UNROLLED_BITS)) || (unsigned)i + (unsigned)offset < (unsigned)n;
+    return (form & (ON_GPU ? INNER : UNROLLED_BITS)) ||
+           (unsigned)i + (unsigned)offset < (unsigned)n;
 }
 
 #endif

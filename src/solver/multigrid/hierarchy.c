@@ -122,8 +122,8 @@ static void choose_second_visits(struct hierarchy *h)
 {
     for (int k = 1, left = 3; k < h->count - 1 && left > 0; k++) {
         const int n = h->levels[k].a.n;
-        h->levels[k].twice =
-            n >= FEWEST_FOR_SECOND_VISIT && n <= h->levels[0].a.n / 12 && n <= h->levels[k - 1].a.n / 3;
+        h->levels[k].twice = n >= FEWEST_FOR_SECOND_VISIT && n <= h->levels[0].a.n / 12 &&
+                             n <= h->levels[k - 1].a.n / 3;
         left -= h->levels[k].twice;
     }
 }
