@@ -10,7 +10,8 @@
  * Arrays.   On a CUDA device, arrays may be in host memory or in that GPU's; the library tells
  *           which. It keeps no pointer to them after a call returns. Rows count from 0 in messages.
  * Threads.  Use a solver from one thread at a time. Separate solvers may run in separate threads,
- *           on one device handle or several. No call changes the current CUDA device. */
+ *           on one device handle or several. No call changes the current CUDA device. Neither CUDA
+ *           nor OpenMP's threads survive a fork, so fork before opening a device. */
 #ifndef CGSOLVE_H
 #define CGSOLVE_H
 

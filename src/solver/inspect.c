@@ -79,13 +79,29 @@ static void choose_scale(struct queue *queue, const double *diagonal, double lar
     a->largest = ldexp(largest, -a->exponent);
 }
 
+static struct totals inspect_entries(struct queue *queue, struct inspection in)
+{
+    const int all = in.source.count, at_once = diagonals_at_once(queue, &in.source, all);
+    const int sums = outputs_of(INSPECT_ENTRIES, ANY).sums;
+    struct totals whole = {{0}};
+    do {
+        in.end_diagonal = all - in.first_diagonal > at_once ? in.first_diagonal + at_once : all;
+        const struct totals part =
+            measure(queue, (struct step){INSPECT_ENTRIES, in.source.n, .in.inspection = in});
+        for (int t = 0; t < MOST_TOTALS; t++)
+            whole.of[t] = t < sums ? whole.of[t] + part.of[t] : larger(whole.of[t], part.of[t]);
+        in.first_diagonal = in.end_diagonal;
+    } while (in.first_diagonal < all);
+    return whole;
+}
+
 void inspect(struct arena *scratch, const struct descriptor *d, const struct source *source,
              double tolerance, enum purpose purpose, struct stored *a)
 {
     struct queue *queue = scratch->queue;
-    const struct inspection in = {*source, tolerance, .offset_used = take_zeros(scratch, a->n, 1)};
-    const struct totals entries =
-        measure(queue, (struct step){INSPECT_ENTRIES, a->n, .in.inspection = in});
+    const struct inspection in = {*source, tolerance, take_zeros(scratch, a->n, 1),
+                                  .end_diagonal = source->count};
+    const struct totals entries = inspect_entries(queue, in);
     refuse_faults(scratch, &in, d->transposed, entries.of);
     const struct totals diagonal =
         measure(queue, (struct step){INSPECT_DIAGONAL, a->n, .in.inspection = in});

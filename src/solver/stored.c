@@ -20,9 +20,13 @@ static void store_diagonals(const struct source *source, struct stored *a)
     for (int d = 0; d <= a->uppers && d <= MOST_UNROLLED; d++)
         a->exact.near[d] = a->offsets[d];
 
-    const struct storing in = {
-        *source, power_of_two(a->sign, -a->exponent), a->uppers, offsets, pitch, values};
-    run_step(a->memory.queue, (struct step){STORE_DIAGONALS, (int)pitch, .in.storing = in});
+    struct storing in = {
+        *source, power_of_two(a->sign, -a->exponent), .uppers = a->uppers, offsets, pitch, values};
+    const int all = a->uppers + 1, at_once = diagonals_at_once(a->memory.queue, source, all);
+    for (; in.first < all; in.first = in.end) {
+        in.end = all - in.first > at_once ? in.first + at_once : all;
+        run_step(a->memory.queue, (struct step){STORE_DIAGONALS, (int)pitch, .in.storing = in});
+    }
 }
 
 static void survey(struct stored *a)

@@ -44,6 +44,13 @@ void inspect(struct arena *scratch, const struct descriptor *d, const struct sou
 void store_sliced(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                   const struct source *source, struct stored *a);
 
+/* A CPU's cache holds few lines whose addresses are a power of two apart, as those of separate
+ * diagonals often are. So it takes them a few at a time. */
+static inline int diagonals_at_once(const struct queue *queue, const struct source *source, int all)
+{
+    return queue->device->gpu < 0 && source->stride == 1 && all > 8 ? 4 : all;
+}
+
 static inline int half_bandwidth(const struct stored *a)
 {
     return a->offsets[a->uppers];

@@ -24,7 +24,8 @@ static void copy_on_host(const struct queue *queue, char *to, const char *from, 
 {
     const size_t piece = 256 << 10;
     enum { MOST_THREADS = 12 }; /* more only contend */
-#pragma omp parallel for num_threads(at_most(queue->device->threads, MOST_THREADS)) if (bytes > piece)
+#pragma omp parallel for num_threads(at_most(queue->device->threads, MOST_THREADS)) if (bytes > \
+                                                                                        piece)
     for (size_t at = 0; at < bytes; at += piece)
         memcpy(to + at, from + at, at_most(bytes - at, piece));
 }

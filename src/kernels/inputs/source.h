@@ -37,6 +37,7 @@ struct inspection {
     struct source source;
     double tolerance;
     uint8_t *offset_used;
+    int first_diagonal, end_diagonal; /* the part of a source of diagonals to look at */
     /* To learn what is wrong with a row, inspect it alone. */
     int first_row;
     struct fault *not_finite, *asymmetric;
@@ -64,7 +65,7 @@ enum { EXPONENT_CEILING = 1024 };
 struct storing {
     struct source source;
     struct power scale;
-    int uppers;
+    int first, end, uppers; /* diagonals from first up to end are stored */
     const int *offsets;
     int64_t pitch;
     double *values;

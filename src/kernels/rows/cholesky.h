@@ -28,20 +28,24 @@ ROW double *part_of_z(const struct reduction *in, int block, int w)
     return in->z + (int64_t)(block - 1) * w;
 }
 
-/* Rows past the matrix, in the last block, are left empty. */
-ROW void load_block(const struct matrix *a, double *block, int first_row, int w, struct team team)
+/* Rows past the matrix, in the last block, are left empty. A block that outlives the first level
+ * needs no entries left of the main diagonal. */
+ROW void load_block(const struct matrix *a, double *block, int first_row, bool whole, int w,
+                    struct team team)
 {
     FOR_LANES(c, 0, 3 * w * w, team)
         block[c] = 0;
     meet(team);
+    const int form = general_form(a), first_term = whole || form == SLICED ? 0 : a->uppers;
     for (int j = 0; j < w && first_row + j < a->n; j++) {
-        const struct terms terms = terms_of(a, first_row + j, general_form(a));
-        FOR_LANES(k, 0, terms.count, team) {
-            const struct term term = term_of(a, &terms, k, general_form(a));
+        const struct terms terms = terms_of(a, first_row + j, form);
+        FOR_LANES(k, first_term, terms.count, team) {
+            const struct term term = term_of(a, &terms, k, form);
             if (term.value != 0)
                 block[j * 3 * w + w + (term.column - first_row)] = term.value;
         }
     }
+    meet(team);
 }
 
 /* Takes in the Schur complement of an eliminated neighbour, whose sides face `towards` this block
@@ -73,7 +77,10 @@ ROW void divide_by_pivot(const struct reduction *in, double *row, int i, int at,
         *in->indefinite = 1;
     meet(team);
     FOR_LANES(c, 0, 3 * w, team)
-        row[c] = c == at ? scale : sound ? row[c] * scale : 0;
+        row[c] = sound ? row[c] * scale : 0;
+    meet(team);
+    if (team.lane == 0)
+        row[at] = scale;
     meet(team);
 }
 
@@ -111,7 +118,7 @@ ROW struct row factor_row(const struct reduction *in, int i, int form)
     const bool eliminated = team.number % 2 == 0;
     double *home = block_of(in, k, w);
     if (half == 0)
-        load_block(&in->a, home, (k - 1) * w, w, team);
+        load_block(&in->a, home, (k - 1) * w, eliminated, w, team);
 
     double registers[3 * WIDEST_UNROLLED * WIDEST_UNROLLED];
     double *block = form ? registers : home;

@@ -47,15 +47,15 @@ ROW void compare_pair(const struct inspection *in, int i, struct fault pair, str
         note_fault(&row->total[ENTRIES_FIRST_ASYMMETRIC], in->asymmetric, i, pair);
 }
 
-ROW struct row inspect_entries_row(const struct inspection *in, int index)
+ROW struct row inspect_entries(const struct inspection *in, const struct source *s, int index)
 {
-    const struct source *s = &in->source;
     const int i = in->first_row + index;
     const struct span span = source_span(s, i);
     struct row row = no_row();
     int above = 0, below = 0, reach = 0;
     unsigned nonzero = 0;
-    for (int64_t place = span.first; place < span.end; place++) {
+    const int64_t end = s->pointers ? span.end : in->end_diagonal;
+    for (int64_t place = span.first + in->first_diagonal; place < end; place++) {
         const int64_t j = source_column(s, i, place);
         struct fault pair = {(int)j, source_value(s, i, j, place), 0};
         if (!is_finite(pair.value)) {
@@ -87,6 +87,19 @@ ROW struct row inspect_entries_row(const struct inspection *in, int index)
     return row;
 }
 
+/* The commonest source gets a copy of the loop, from which the compiler drops the other cases. */
+ROW struct row inspect_entries_row(const struct inspection *in, int index)
+{
+    struct source s = in->source;
+    if (s.pointers || s.single || !s.upper || !s.lower || s.stride != 1)
+        return inspect_entries(in, &in->source, index);
+    s.pointers = NULL;
+    s.single = false;
+    s.upper = s.lower = true;
+    s.stride = 1;
+    return inspect_entries(in, &s, index);
+}
+
 ROW struct row inspect_diagonal_row(const struct inspection *in, int i)
 {
     const double value = source_diagonal_entry(&in->source, i);
@@ -104,8 +117,9 @@ ROW struct row inspect_diagonal_row(const struct inspection *in, int i)
 ROW struct row store_diagonals_row(const struct storing *in, int i)
 {
     const struct source *s = &in->source;
-    in->values[i] = i < s->n ? scaled(source_diagonal_entry(s, i), in->scale) : 0;
-    for (int d = 1; d <= in->uppers; d++) {
+    if (in->first == 0)
+        in->values[i] = i < s->n ? scaled(source_diagonal_entry(s, i), in->scale) : 0;
+    for (int d = in->first > 0 ? in->first : 1; d < in->end; d++) {
         double value = 0;
         if (in->offsets[d] < s->n - i) {
             const int j = i + in->offsets[d], from_edge = in->uppers - d;

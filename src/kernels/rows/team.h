@@ -3,8 +3,6 @@
 #ifndef KERNELS_ROWS_TEAM_H
 #define KERNELS_ROWS_TEAM_H
 
-#include <string.h>
-
 #include "kernels/rows/row.h"
 
 struct team {
@@ -47,10 +45,11 @@ struct update {
 
 enum { PANEL = 8 };
 
+#ifdef __CUDACC__
+
 /* For at most `most` rows of out, a constant, so that a GPU holds them in registers. */
 ROW void subtract_panel(struct update u, int most, struct team team)
 {
-#ifdef __CUDACC__
     FOR_LANES(c, 0, u.width, team) {
         double sums[PANEL] = EMPTY;
         FOR_UNROLLED(int h = 0; h < most; h++)
@@ -64,28 +63,52 @@ ROW void subtract_panel(struct update u, int most, struct team team)
             if (h < u.height)
                 u.out[h * u.pitch + c] = sums[h];
     }
-#else
-    enum { STRIP = 16 }; /* columns that the CPU holds in registers */
-    (void)team;
-    for (int h = 0; h < u.height && h < most; h++) {
-        double *out = &u.out[(ptrdiff_t)h * u.pitch];
-        int c = 0;
-        for (; c + STRIP <= u.width; c += STRIP) {
-            double sums[STRIP];
-            memcpy(sums, out + c, sizeof sums);
-            for (int k = 0; k < u.depth; k++)
-#pragma omp simd
-                for (int s = 0; s < STRIP; s++)
-                    sums[s] = fma(-u.a[k * u.a_pitch + h], u.b[k * u.pitch + c + s], sums[s]);
-            memcpy(out + c, sums, sizeof sums);
-        }
-        for (int k = 0; k < u.depth && c < u.width; k++)
-#pragma omp simd
-            for (int s = c; s < u.width; s++)
-                out[s] = fma(-u.a[k * u.a_pitch + h], u.b[k * u.pitch + s], out[s]);
-    }
-#endif
 }
+
+#else
+
+/* The part of out that the CPU holds in registers, as vectors of four. */
+enum { PATCH_ROWS = 4, PATCH_COLUMNS = 8 };
+
+#define FOR_PATCH(h, s, rows)                \
+    FOR_UNROLLED(int h = 0; h < (rows); h++) \
+    _Pragma("omp simd") for (int s = 0; s < PATCH_COLUMNS; s++)
+
+/* `rows` is a constant. */
+ROW void subtract_rows(struct update u, int top, int rows)
+{
+    double *out = &u.out[(ptrdiff_t)top * u.pitch];
+    const double *a = u.a + top;
+    int c = 0;
+    for (; u.depth > 0 && c + PATCH_COLUMNS <= u.width; c += PATCH_COLUMNS) {
+        double sums[PATCH_ROWS][PATCH_COLUMNS];
+        FOR_PATCH(h, s, rows)
+            sums[h][s] = fma(-a[h], u.b[c + s], out[h * u.pitch + c + s]);
+        for (int k = 1; k < u.depth; k++)
+            FOR_PATCH(h, s, rows)
+                sums[h][s] = fma(-a[k * u.a_pitch + h], u.b[k * u.pitch + c + s], sums[h][s]);
+        FOR_PATCH(h, s, rows)
+            out[h * u.pitch + c + s] = sums[h][s];
+    }
+    for (int h = 0; h < rows && c < u.width; h++)
+        for (int k = 0; k < u.depth; k++)
+            for (int s = c; s < u.width; s++)
+                out[h * u.pitch + s] =
+                    fma(-a[k * u.a_pitch + h], u.b[k * u.pitch + s], out[h * u.pitch + s]);
+}
+
+ROW void subtract_panel(struct update u, int most, struct team team)
+{
+    (void)team;
+    const int height = u.height < most ? u.height : most;
+    int top = 0;
+    for (; top + PATCH_ROWS <= height; top += PATCH_ROWS)
+        subtract_rows(u, top, PATCH_ROWS);
+    for (; top < height; top++)
+        subtract_rows(u, top, 1);
+}
+
+#endif
 
 ROW void subtract_product(struct update u, struct team team)
 {
