@@ -6,7 +6,7 @@
 //
 // An iteration is a chain of waits, so those that can run side by side do: one warp waits for the
 // neighbours' stores while another, the clerk, waits for the sums. The clerk hands on alpha or
-// beta at once and decides during the next pass, so a stop is seen one pass late.
+// beta at once and decides during the next wait, so a stop is seen one pass late.
 #include "kernels/cuda/mailbox.cuh"
 #include "kernels/cuda/visit.cuh"
 #include "kernels/decisions.h"
@@ -34,13 +34,23 @@ struct own_tiles {
 };
 
 struct scalars {
-    cg_state decided; // the clerk's
-    cg_state handed;  // the others read alpha and beta here
+    cg_state handed; // all threads read alpha and beta here
+    // The clerk's: the state, and the totals that it has yet to decide from.
+    cg_state decided;
+    double totals[2];
+    bool pending;
 };
 
-// One pass over this block's tiles, the meeting, and the decision. Returns false without meeting
-// if the round had ended before it.
-template <kernel id, int form, decision then>
+template <kernel id, decision then> ROW void decide_pending(scalars *s)
+{
+    if (s->pending)
+        decide(then, &s->decided, s->totals, outputs_of(id, ANY).sums);
+    s->pending = !s->decided.stop;
+}
+
+// One pass over this block's tiles, and the meeting. Returns false if the decision on the pass
+// before has ended the round.
+template <kernel id, int form, kernel before, decision after_that>
 ROW bool run_pass(const residence &plan, const iteration &in, void *const *out, own_tiles own,
                   unsigned pass, scalars *s)
 {
@@ -48,33 +58,40 @@ ROW bool run_pass(const residence &plan, const iteration &in, void *const *out, 
     constexpr bool descends = id != ADVANCE; // the next pass needs other blocks' r and p
     letter(*letters)[TILE] = descends ? plan.mail->descend : plan.mail->advance;
     const int group = threadIdx.x / THREADS, member = threadIdx.x % THREADS;
+    const int warp = threadIdx.x / WARP;
 
     for (int k = group; k < own.count; k += GROUPS)
         visit<id, form, ROWS_PER_THREAD>(&in, out, (own.first + k) * TILE + member, in.a.n,
                                          own.folds + k * sums * THREADS + member);
-    if (__syncthreads_or(threadIdx.x == CLERK && s->decided.stop))
-        return false;
-    const int warp = threadIdx.x / WARP;
+    __syncthreads();
     for (int job = warp; job < own.count * sums; job += BLOCK / WARP) {
         const double sum = fold_in_warp<THREADS>(own.folds + job * THREADS, THREADS, false);
         if (threadIdx.x % WARP == 0)
             post(&letters[job % sums][own.first + job / sums], letter_of(sum, pass));
     }
 
-    double totals[MOST_TOTALS] = {};
+    bool ended = false;
     if (descends && warp == COURIER / WARP)
         swap_stores(plan.mail, plan.reach, pass);
-    if (warp == CLERK / WARP)
+    if (warp == CLERK / WARP) {
+        if (threadIdx.x == CLERK) {
+            decide_pending<before, after_that>(s);
+            ended = s->decided.stop;
+        }
+        __syncwarp();
+        double totals[sums];
         FOR_UNROLLED(int t = 0; t < sums; t++)
             totals[t] = collect(letters[t], plan.tiles, pass);
-    if (threadIdx.x == CLERK && descends)
-        s->handed.beta = next_beta(&s->decided, totals[sums - 1]);
-    else if (threadIdx.x == CLERK)
-        s->handed.alpha = next_alpha(&s->decided, totals[0]);
-    __syncthreads();
-    if (threadIdx.x == CLERK)
-        decide(then, &s->decided, totals, sums);
-    return true;
+        if (threadIdx.x == CLERK) {
+            s->totals[0] = totals[0];
+            s->totals[sums - 1] = totals[sums - 1];
+            if (descends)
+                s->handed.beta = next_beta(&s->decided, totals[sums - 1]);
+            else
+                s->handed.alpha = next_alpha(&s->decided, totals[0]);
+        }
+    }
+    return !__syncthreads_or(ended);
 }
 
 template <class T> ROW T *writable(const void *array)
@@ -92,6 +109,7 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
     if (threadIdx.x == CLERK) {
         s.decided = *plan.state;
         s.decided.log = blockIdx.x == 0 ? s.decided.log : nullptr;
+        s.pending = false;
         s.handed.alpha = s.decided.alpha;
         s.handed.beta = s.decided.beta;
     }
@@ -126,13 +144,15 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
 
     for (int k = 0; k < 2 * plan.repeats; k++) {
         void *const advanced[] = {next_p, x, q};
-        if (!run_pass<ADVANCE, form, CHOOSE_ALPHA>(plan, in, advanced, own, ++pass, &s)) {
+        if (!run_pass<ADVANCE, form, descend, TEST_AND_CHOOSE_BETA>(plan, in, advanced, own, ++pass,
+                                                                    &s)) {
             if (threadIdx.x == CLERK)
                 s.decided.alpha = 0; // x has taken the step that was due
             break;
         }
         void *const descended[] = {writable<real>(in.r), writable<real>(in.z)};
-        if (!run_pass<descend, NO_MATRIX, TEST_AND_CHOOSE_BETA>(plan, in, descended, own, pass, &s))
+        if (!run_pass<descend, NO_MATRIX, ADVANCE, CHOOSE_ALPHA>(plan, in, descended, own, pass,
+                                                                 &s))
             break;
         next_p = writable<real>(in.p);
         in.p = advanced[0];
@@ -143,6 +163,7 @@ __global__ __launch_bounds__(BLOCK, 1) void iterate(const __grid_constant__ resi
         writable<real>(plan.in.x)[i] = x[i];
     }
     if (blockIdx.x == 0 && threadIdx.x == CLERK) {
+        decide_pending<descend, TEST_AND_CHOOSE_BETA>(&s);
         *plan.state = s.decided;
         plan.mail->passes = pass;
     }

@@ -18,6 +18,8 @@ struct pace {
     const bool many_loads = advances && (form & UNROLLED_BITS) > 1;
     if (form == (TABLE | MOST_UNROLLED))
         return {2, true};
+    if (id == ADVANCE_EVEN && (form & TABLE) && !SINGLE)
+        return {3, true};
     return {many_loads && !SINGLE ? 2 : 4, (form & TABLE) || (many_loads && SINGLE)};
 }
 

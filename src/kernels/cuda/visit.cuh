@@ -33,9 +33,14 @@ ROW void visit(const Inputs *in, void *const *out, int first, int rows, double *
     constexpr outputs results = outputs_of(id, form);
     constexpr int apart = TILE / count;
     const auto exists = [&](int k) { return (form & INNER) || first + k * apart < rows; };
+    if (!exists(0)) {
+        for (int t = 0; t < results.sums + results.maxima; t++)
+            folds[t * apart] = 0;
+        return;
+    }
     row own[count];
     FOR_UNROLLED(int k = 0; k < count; k++) // a branch here would keep the loads apart
-        own[k] = rows_of<id>::at(in, exists(k) ? first + k * apart : rows - 1, form);
+        own[k] = rows_of<id>::at(in, exists(k) ? first + k * apart : first, form);
 
     FOR_UNROLLED(int k = 0; k < count; k++) {
         const int i = first + k * apart;
