@@ -30,7 +30,7 @@ def cases(rows: int) -> Iterator[Case]:
 
     side = round(rows ** (1 / 3))
     cube = laplacian(side, side, side)
-    for coupling in (0.5, 0.66, 0.8, 0.95):
+    for coupling in (0.5, 0.8, 0.95, 0.99):
         heat_step = cube + scipy.sparse.identity(side**3) * (6 / coupling - 6)
         yield f"cube, coupling {coupling}", heat_step, ("jacobi", "multigrid")
 

@@ -3,11 +3,12 @@
 
 #include <stdio.h>
 
-/* Up to this half-bandwidth, factoring beats even multigrid. */
+/* Up to here an exact factorisation costs at most about twice what multigrid does on an easy grid,
+ * and no coefficients can slow it. */
 enum { NARROW_BAND = 32 };
 
-/* Jacobi then leaves a condition of at most 5, and is done before a hierarchy could be built. */
-#define DOMINANT_COUPLING (2.0 / 3)
+/* Jacobi then leaves a condition of at most 9, and is done before a hierarchy could be built. */
+#define DOMINANT_COUPLING 0.8
 
 static cgsolve_preconditioner choose(const struct stored *a, bool single, struct preconditioner *m)
 {

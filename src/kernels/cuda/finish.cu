@@ -23,7 +23,8 @@ __global__ __launch_bounds__(WARPS *WARP) void finish(const __grid_constant__ en
     static_assert(words <= WARPS * WARP);
 
     wait_for_turn();
-    const bool skipped = end.skip && *end.skip; // acted on later, lest the other loads wait for it
+    if (end.skip && *end.skip)
+        return;
     const bool carries_state = end.then != NOTHING && threadIdx.x < words;
     if (carries_state) // or the deciding thread would wait for each member in turn
         reinterpret_cast<int *>(&state)[threadIdx.x] =
@@ -43,8 +44,6 @@ __global__ __launch_bounds__(WARPS *WARP) void finish(const __grid_constant__ en
         __syncthreads();
     }
 
-    if (skipped)
-        return;
     if (end.totals && threadIdx.x < end.count)
         end.totals[threadIdx.x] = totals[threadIdx.x];
     if (threadIdx.x == 0)

@@ -16,11 +16,10 @@ struct pace {
     const bool advances =
         id == ADVANCE || id == ADVANCE_NARROW || id == ADVANCE_EVEN || id == ADVANCE_ODD;
     const bool many_loads = advances && (form & UNROLLED_BITS) > 1;
-    if (form == (TABLE | MOST_UNROLLED))
-        return {2, true};
-    if (id == ADVANCE_EVEN && (form & TABLE) && !SINGLE)
-        return {3, true};
-    return {many_loads && !SINGLE ? 2 : 4, (form & TABLE) || (many_loads && SINGLE)};
+    if (form & TABLE)
+        return {(form & UNROLLED_BITS) > 4 || (many_loads && id != ADVANCE_EVEN && !SINGLE) ? 2 : 4,
+                true};
+    return {many_loads && !SINGLE ? 2 : 4, many_loads && SINGLE};
 }
 
 ROW int own_block(const step &step)
