@@ -6,7 +6,7 @@
 
 #include "solver/versioned.h"
 
-enum { VECTORS_IN_USE = 5 };
+enum { VECTORS_IN_USE = 5 }; /* r, q, x and both directions */
 
 double seconds_now(void)
 {

@@ -15,11 +15,13 @@ struct pace {
 {
     const bool advances =
         id == ADVANCE || id == ADVANCE_NARROW || id == ADVANCE_EVEN || id == ADVANCE_ODD;
-    const bool many_loads = advances && (form & UNROLLED_BITS) > 1;
-    if (form & TABLE)
-        return {(form & UNROLLED_BITS) > 4 || (many_loads && id != ADVANCE_EVEN && !SINGLE) ? 2 : 4,
-                true};
-    return {many_loads && !SINGLE ? 2 : 4, many_loads && SINGLE};
+    const int uppers = form & UNROLLED_BITS;
+    const bool table = form & TABLE;
+    if (!advances || uppers < 2)
+        return {table && uppers == MOST_UNROLLED ? 2 : 4, table};
+    if (SINGLE || (table && id == ADVANCE_EVEN))
+        return {4, true};
+    return {2, table};
 }
 
 ROW int own_block(const step &step)

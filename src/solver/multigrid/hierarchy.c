@@ -4,6 +4,7 @@
 
 #include "solver/multigrid/multigrid.h"
 
+/* On a smaller level, a second visit costs launches and gains nothing. */
 enum { FEWEST_FOR_SECOND_VISIT = 500 };
 
 /* Coefficients are rough if diagonal entries differ by more than about this factor. */
