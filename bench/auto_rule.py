@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any, Literal
 
-import cgsolve
 import numpy as np
 import scipy.sparse
+
+import cgsolve
 
 Kind = Literal["jacobi", "multigrid", "cholesky"]
 KINDS: tuple[Kind, ...] = ("jacobi", "multigrid", "cholesky")
@@ -48,6 +49,10 @@ def solve_once(a: Any, kind: Kind, device: str) -> float:
     return 1e3 * (solver.setup_seconds + result.solve_seconds)
 
 
+def median_time(a: Any, kind: Kind, device: str) -> float:
+    return statistics.median(solve_once(a, kind, device) for _ in range(5))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2**21, help="of the grids (2097152)")
@@ -57,10 +62,7 @@ def main() -> None:
     print("| --- | --- | --- | --- |")
     for name, matrix, kinds in cases(arguments.rows):
         a = matrix.todia()
-        times = {
-            kind: f"{statistics.median(solve_once(a, kind, arguments.device) for _ in range(5)):.1f}"
-            for kind in kinds
-        }
+        times = {kind: f"{median_time(a, kind, arguments.device):.1f}" for kind in kinds}
         print(f"| {name} | " + " | ".join(times.get(kind, "") for kind in KINDS) + " |", flush=True)
 
 

@@ -47,6 +47,7 @@ ROW void measure_rhs(struct cg_state *s, const double *totals)
 {
     s->b_norm = sqrt(totals[0]);
     s->soft_b_norm = sqrt(totals[1]);
+    s->b_sum = totals[2];
     s->tolerance = larger(s->rtol * s->b_norm, scaled(s->atol, s->b_in));
 }
 
@@ -133,8 +134,9 @@ ROW void choose_alpha(struct cg_state *s, double pq)
 
 ROW void note_quality(struct cg_state *s, const double *totals)
 {
-    s->energy = totals[ENERGY];
-    s->roughness = totals[LARGEST_X] > 0 ? totals[LARGEST_CHANGE] / totals[LARGEST_X] : 0;
+    s->kept.energy = totals[ENERGY];
+    s->kept.floor = 0x1p-53 * sqrt(totals[TERM_SQUARES]);
+    s->kept.roughness = totals[LARGEST_X] > 0 ? totals[LARGEST_CHANGE] / totals[LARGEST_X] : 0;
 }
 
 /* A round that was cut short keeps its work even if the residual grew, for the error did not. */

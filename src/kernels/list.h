@@ -47,13 +47,13 @@
     PLAIN (STORE_DIAGONALS,  store_diagonals_row,  storing,                 0, 0, 0, 0)            \
     PLAIN (COUNT_TERMS,      count_terms_row,      slicing,                 0, 0, 0, 1)            \
     PLAIN (PLACE_TERMS,      place_terms_row,      slicing,                 0, 0, 0, 0)            \
-    SHAPED(SURVEY_ROWS,      survey_rows_row,      product,   STORED_FORMS, 0, 0, 3, 3)            \
+    SHAPED(SURVEY_ROWS,      survey_rows_row,      product,   STORED_FORMS, 0, 0, 3, 4)            \
     SHAPED(CLASSIFY,         classify_row,         row_kinds, TABLED_FORMS, 0, 0, 0, 0)            \
     SHAPED(CONFIRM_KIND,     confirm_kind_row,     row_kinds, TABLED_FORMS, 0, 0, 0, 0)            \
     PLAIN (SURVEY_RHS,       survey_rhs_row,       system,                  0, 0, 0, 4)            \
-    PLAIN (START,            start_row,            system,                  2, 0, 2, 0)            \
+    PLAIN (START,            start_row,            system,                  2, 0, 3, 0)            \
     PLAIN (PROPOSE,          propose_row,          system,                  1, 0, 0, 0)            \
-    SHAPED(RESIDUAL,         residual_row,         system,    STORED_FORMS, 1, 0, 3, 2)            \
+    SHAPED(RESIDUAL,         residual_row,         system,    STORED_FORMS, 1, 0, 4, 2)            \
     PLAIN (KEEP,             keep_row,             system,                  1, 0, 0, 0)            \
     SHAPED(FIT_GRID,         fit_grid_row,         finest,    STORED_FORMS, 0, 0, 0, 0)            \
     SHAPED(LOAD_FINEST,      load_finest_row,      finest,    STORED_FORMS, 0, 0, 0, 0)            \

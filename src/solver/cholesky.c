@@ -38,8 +38,10 @@ static const void *append_solve(const struct preconditioner *m, struct plan *pla
 }
 
 /* Returns false if a pivot was clearly negative. */
-static bool factor(struct queue *queue, struct reduction in)
+static bool factor(struct queue *queue, struct reduction in, double boost)
 {
+    in.boost = boost;
+    zero_bytes(queue, in.indefinite, sizeof *in.indefinite);
     for (int64_t stride = 1; stride <= in.blocks; stride *= 2)
         run_step(queue, level_step(FACTOR, in, (int)stride));
     int indefinite = 0;
@@ -66,10 +68,14 @@ bool set_up_cholesky(const struct stored *a, bool single, struct preconditioner 
         .blocks = blocks,
         .lanes = lanes,
         .factors = take(&m->memory, (int64_t)blocks * 3 * width * width, sizeof(double)),
-        .indefinite = take_zeros(&m->memory, 1, sizeof(int)),
+        .indefinite = take(&m->memory, 1, sizeof(int)),
         .z = m->workspace};
 
-    if (!factor(m->memory.queue, in)) {
+    /* In an operator of high order, rounding alone can turn a pivot negative. A diagonal that is
+     * larger by a few roundings then prevents it. */
+    struct queue *queue = m->memory.queue;
+    if (!factor(queue, in, 1) && !factor(queue, in, 1 + 0x1p-49 * width)) {
+        m->found_indefinite = true;
         give_back(&m->memory);
         snprintf(m->detail, sizeof m->detail, "a negative pivot shows that it is not definite");
         return false;

@@ -7,6 +7,7 @@
 
 struct preconditioner {
     cgsolve_preconditioner kind;
+    bool found_indefinite; /* by a factorisation that was tried */
     char detail[128];
     struct arena memory;
     double *workspace; /* one vector's worth, from the solver */

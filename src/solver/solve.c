@@ -5,7 +5,7 @@
 #include "solver/versioned.h"
 
 /* Iterations allowed for halving the residual, with multigrid or Cholesky. */
-enum { PATIENCE_BEFORE_JACOBI = 60, PATIENCE = 1000 };
+enum { PATIENCE_BEFORE_DOUBLE = 12, PATIENCE_BEFORE_JACOBI = 60, PATIENCE = 1000 };
 
 struct attempt {
     cgsolve_solver *solver;
@@ -65,7 +65,9 @@ static void use_method(struct attempt *t, const struct method *method)
         method->preconditioner == CGSOLVE_NONE ? 0x1p20 * a->least_diagonal : DBL_MAX;
     /* Without a strong preconditioner, the residual may rightly stand still for n iterations. */
     if (method->preconditioner > CGSOLVE_JACOBI)
-        s->patience = can_change(t) ? PATIENCE_BEFORE_JACOBI : PATIENCE;
+        s->patience = method->single  ? PATIENCE_BEFORE_DOUBLE
+                      : can_change(t) ? PATIENCE_BEFORE_JACOBI
+                                      : PATIENCE;
     else
         s->patience = method->single ? (int64_t)a->n + PATIENCE : INT64_MAX;
     forget_coefficients(&t->solver->coefficients);
@@ -129,7 +131,7 @@ static bool run_round(struct attempt *t, const struct loop *beginning)
     }
 }
 
-static bool run_first_round(struct attempt *t, bool guess)
+static bool run_first_round(struct attempt *t, const struct method *method, int64_t iterations)
 {
     const cgsolve_solver *solver = t->solver;
     *t->state = (struct cg_state){.b = t->b,
@@ -139,10 +141,11 @@ static bool run_first_round(struct attempt *t, bool guess)
                                   .max_iterations = t->options.max_iterations,
                                   .matrix_sign = solver->setup.a.sign,
                                   .matrix_exponent = solver->setup.a.exponent,
-                                  .log = solver->work.board->log};
-    use_method(t, solver->setup.methods);
+                                  .log = solver->work.board->log,
+                                  .iterations = iterations};
+    use_method(t, method);
     send_state(t);
-    return run_round(t, &t->method->openings[guess]);
+    return run_round(t, &method->openings[t->options.use_guess != 0]);
 }
 
 static void refuse_vectors(struct queue *queue, const struct cg_state *s)
@@ -160,36 +163,76 @@ static void refuse_vectors(struct queue *queue, const struct cg_state *s)
              s->first_unsolvable);
 }
 
-static struct verdict run_rounds(struct attempt *t)
+/* Goes on from a first round that has been run. */
+static struct verdict run_later_rounds(struct attempt *t)
 {
-    struct queue *queue = &t->solver->queue;
+    const struct setup *setup = &t->solver->setup;
     struct cg_state *s = t->state;
-    bool alive = run_first_round(t, t->options.use_guess);
-    if (!alive && ok(queue) && !s->refused) {
-        t->warnings |= CGSOLVE_GUESS_DROPPED;
-        alive = run_first_round(t, false);
-    }
-    if (s->refused)
-        refuse_vectors(queue, s);
-
     struct verdict verdict = {FINISH};
-    for (double start_norm = s->first_norm; alive; alive = run_round(t, &t->method->new_round)) {
-        const struct round round = {start_norm, t->method->single, verdict.next == RETRACE,
-                                    t->interrupted, can_change(t)};
+    double start_norm = s->first_norm;
+    do {
+        const struct round round = {
+            &setup->a,      start_norm,    t->method->single,        verdict.next == RETRACE,
+            t->interrupted, can_change(t), setup->m.found_indefinite};
         verdict = verdict_on(s, &round);
-        if (verdict.next == FINISH)
+        if (verdict.next == FINISH || verdict.next == START_OVER)
             break;
         if (verdict.next == CHANGE_METHOD) {
             t->warnings |= round.single ? CGSOLVE_FINISHED_IN_DOUBLE : CGSOLVE_FINISHED_WITH_JACOBI;
             use_method(t, t->method + 1);
         }
         if (s->skip_keep)
-            run_loop(queue, &t->method->return_to_best);
+            run_loop(&t->solver->queue, &t->method->return_to_best);
         start_norm = s->best_norm;
         begin_round(s, verdict.goal);
         send_state(t);
+    } while (run_round(t, &t->method->new_round));
+    return verdict;
+}
+
+static void copy_vector(struct attempt *t, double *to, const double *from)
+{
+    copy_bytes(&t->solver->queue, to, from, t->solver->setup.a.n * sizeof *to);
+}
+
+/* Runs Jacobi just as if it had been asked for, and keeps the better x. */
+static struct verdict start_over(struct attempt *t)
+{
+    const struct workspace *work = &t->solver->work;
+    const struct cg_state before = *t->state;
+    copy_vector(t, work->r, t->x);
+    if (t->options.use_guess)
+        copy_vector(t, t->x, work->spare);
+    copy_vector(t, work->spare, work->r);
+
+    t->warnings |= CGSOLVE_FINISHED_WITH_JACOBI;
+    if (!run_first_round(t, t->method + 1, before.iterations))
+        return (struct verdict){FINISH};
+    const struct verdict verdict = run_later_rounds(t);
+    if (before.best_norm < t->state->best_norm) {
+        copy_vector(t, t->x, work->spare);
+        t->state->best_norm = before.best_norm;
+        t->state->kept = before.kept;
+        report(t);
     }
     return verdict;
+}
+
+static struct verdict run_rounds(struct attempt *t)
+{
+    cgsolve_solver *solver = t->solver;
+    if (t->options.use_guess && solver->work.spare)
+        copy_vector(t, solver->work.spare, t->x);
+    bool alive = run_first_round(t, solver->setup.methods, 0);
+    if (!alive && ok(&solver->queue) && !t->state->refused) {
+        t->warnings |= CGSOLVE_GUESS_DROPPED;
+        t->options.use_guess = false;
+        alive = run_first_round(t, solver->setup.methods, 0);
+    }
+    if (t->state->refused)
+        refuse_vectors(&solver->queue, t->state);
+    const struct verdict verdict = alive ? run_later_rounds(t) : (struct verdict){FINISH};
+    return verdict.next == START_OVER ? start_over(t) : verdict;
 }
 
 static cgsolve_result result_of(const struct attempt *t, struct verdict verdict)
@@ -198,8 +241,8 @@ static cgsolve_result result_of(const struct attempt *t, struct verdict verdict)
     const double relative = s->b_norm > 0 ? s->best_norm / s->b_norm : 0;
     const bool swamped = s->soft_b_norm < 0x1p-10 * s->b_norm;
     /* One Jacobi step would move some x_i by far more than the residual suggests. */
-    const bool inaccurate =
-        verdict.reason == CGSOLVE_CONVERGED && s->roughness > larger(0x1p-10, 0x1p10 * relative);
+    const bool inaccurate = verdict.reason == CGSOLVE_CONVERGED &&
+                            s->kept.roughness > larger(0x1p-10, 0x1p10 * relative);
     return (cgsolve_result){.reason = (int32_t)verdict.reason,
                             .warnings = t->warnings | t->solver->setup.a.warnings |
                                         (swamped ? CGSOLVE_SWAMPED_RHS : 0) |
@@ -239,7 +282,7 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     const struct verdict verdict = run_rounds(&t);
     copy_bytes(queue, x, t.x, t.x != x ? bytes : 0);
     if (ok(queue)) {
-        solver->coefficients.energy = t.state->energy;
+        solver->coefficients.energy = t.state->kept.energy;
         own = result_of(&t, verdict);
         own.solve_seconds = seconds_now() - started;
         give_struct(result, &own, sizeof own);

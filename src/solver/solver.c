@@ -18,9 +18,11 @@ double seconds_now(void)
 static void take_workspace(cgsolve_solver *solver, int n)
 {
     struct workspace *work = &solver->work;
-    double **vectors[] = {&work->r,          &work->p[0], &work->p[1], &work->q,
-                          &work->correction, &work->b,    &work->x,    &work->z};
-    const int count = solver->options.preconditioner == CGSOLVE_NONE ? 7 : 8;
+    double **vectors[] = {&work->r, &work->p[0], &work->p[1], &work->q,    &work->correction,
+                          &work->b, &work->x,    &work->z,    &work->spare};
+    const int count = solver->options.preconditioner == CGSOLVE_NONE   ? 7
+                      : solver->options.preconditioner == CGSOLVE_AUTO ? 9
+                                                                       : 8;
     double *all = take(&solver->memory, count * pitch_for(n), sizeof *all);
     for (int k = 0; all && k < count; k++)
         *vectors[k] = all + k * pitch_for(n);
@@ -140,6 +142,7 @@ static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool ke
     if (keep_preconditioner) {
         setup.m = old->m;
         setup.m.memory.pieces = NULL;
+        setup.m.found_indefinite = false;
     } else {
         set_up_preconditioner(&setup.a, &solver->options, solver->work.z, &setup.m);
     }

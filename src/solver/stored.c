@@ -41,6 +41,7 @@ static void survey(struct stored *a)
              hollow);
 
     a->has_empty_rows = rows.of[ROWS_FIRST_EMPTY] > 0;
+    a->closed = rows.of[ROWS_LEAK] == 0;
     a->coupling = rows.of[ROWS_COUPLING];
     const double coupled = rows.of[ROWS_COUPLED];
     if (coupled > 0) {

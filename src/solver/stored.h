@@ -25,6 +25,7 @@ struct stored {
     double least_diagonal, largest;
     double stiff; /* as in struct system */
     bool has_empty_rows;
+    bool closed;           /* every row sums to zero */
     double coupling;       /* the greatest sum of |a_ij| / a_ii over j != i */
     int coupling_exponent; /* the typical one of a row's sum of |a_ij| over j != i */
 };

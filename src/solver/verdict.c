@@ -8,16 +8,24 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
     return (struct verdict){FINISH, .reason = reason, .explanation = explanation};
 }
 
-static struct verdict failure(const struct cg_state *s)
+/* Where constants are in the null space, no x can take the mean out of the residual. */
+static bool is_inconsistent(const struct cg_state *s, const struct round *round)
+{
+    const double least = fabs(s->b_sum) / sqrt(round->a->n);
+    return round->a->closed && least > larger(2 * s->tolerance, 0x1p-40 * s->b_norm);
+}
+
+static struct verdict failure(const struct cg_state *s, const struct round *round)
 {
     /* What is left of a b that lies in the range is rounding, which does not. */
     if (s->best_norm <= 0x1p-40 * s->b_norm)
         return finish(CGSOLVE_STAGNATED, at_the_floor);
-    if (s->stop == INDEFINITE)
+    const bool inconsistent = is_inconsistent(s, round);
+    if (round->found_indefinite || (s->stop == INDEFINITE && !inconsistent))
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix is indefinite: it has eigenvalues of both signs, and conjugate "
                       "gradients needs a definite one");
-    if (s->stop == SINGULAR)
+    if (s->stop == SINGULAR || inconsistent)
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix looks singular, and b inconsistent with it; with no fixed "
                       "boundary value, b must sum to zero");
@@ -68,9 +76,16 @@ struct verdict verdict_on(const struct cg_state *s, const struct round *round)
     if (blew_up && s->skip_keep && !round->retraced && lowest < s->best_norm / 64)
         return (struct verdict){RETRACE, lowest};
 
-    /* Once double precision itself is the limit, another method can gain only by luck. */
-    const bool at_floor = s->stop == PASSED && !round->single;
-    if (round->can_change && (!at_floor || s->best_norm <= 4 * s->tolerance))
+    if (round->single)
         return (struct verdict){CHANGE_METHOD, next_goal(s, 0)};
-    return failure(s);
+    if (!round->can_change || is_inconsistent(s, round))
+        return failure(s, round);
+
+    /* Once double precision itself is the limit, another method can gain only by luck. */
+    const bool at_floor = s->best_norm <= 4 * s->kept.floor;
+    if (!at_floor)
+        return (struct verdict){START_OVER};
+    if (s->best_norm <= 4 * s->tolerance)
+        return (struct verdict){CHANGE_METHOD, next_goal(s, 0)};
+    return failure(s, round);
 }

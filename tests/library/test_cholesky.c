@@ -19,13 +19,10 @@ START_TEST(auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid)
 }
 END_TEST
 
-/* I + lambda D'D, with D the second differences. */
-START_TEST(fourth_order_smoothing_takes_three_iterations_at_most)
+/* lambda D'D, with D the second differences. */
+static struct model free_beam(int n, double lambda)
 {
-    const int n = 1000000;
-    const double lambda = 1e6;
     struct model model = empty_model(n, 2 * (int64_t)n);
-    shift(&model, 1);
     for (int i = 0; i + 2 < n; i++) {
         model.diagonal[i] += lambda;
         model.diagonal[i + 1] += 4 * lambda;
@@ -35,11 +32,44 @@ START_TEST(fourth_order_smoothing_takes_three_iterations_at_most)
     for (int i = 0; i + 1 < n; i++)
         model.pairs[model.count++] =
             (struct pair){i, i + 1, (i == 0 || i == n - 2 ? -2 : -4) * lambda};
+    return model;
+}
 
+START_TEST(fourth_order_smoothing_takes_three_iterations_at_most)
+{
+    struct model model = free_beam(1000000, 1e6);
+    shift(&model, 1);
     const cgsolve_matrix matrix = describe(&model, (cgsolve_matrix){.format = CGSOLVE_BAND});
     const struct outcome outcome = solve(&model, (struct request){.matrix = &matrix});
     assert_converges(&outcome, 3);
     ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_CHOLESKY);
+}
+END_TEST
+
+START_TEST(rounding_is_not_taken_for_a_negative_pivot)
+{
+    struct model model = free_beam(4097 + 2000 * _i, 1);
+    memset(model.b, 0, model.n * sizeof *model.b);
+    for (int i = 0; i + 2 < model.n; i++) { /* b = D'v, which is consistent */
+        const double v = below(3) - 1;
+        model.b[i] += v;
+        model.b[i + 1] -= 2 * v;
+        model.b[i + 2] += v;
+    }
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_CHOLESKY, .rtol = 1e-5});
+    assert_converges(&outcome, 10);
+}
+END_TEST
+
+START_TEST(an_inconsistent_band_is_not_handed_to_jacobi)
+{
+    const struct model model = band_model(30000 + _i, 1, 1, 0);
+    for (int i = 0; i < model.n; i++)
+        model.b[i] = 1 + uniform();
+    const struct outcome outcome = solve(&model, (struct request){0});
+    ck_assert_int_eq(outcome.result.reason, CGSOLVE_NOT_POSITIVE_DEFINITE);
+    ck_assert_msg(strstr(outcome.result.explanation, "singular"), "%s", outcome.result.explanation);
+    ck_assert_int_le(outcome.result.iterations, 1000);
 }
 END_TEST
 
@@ -78,6 +108,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_width_is_factored_exactly, 0, 65);
     tcase_add_loop_test(tests, auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid, 0, 5);
     tcase_add_test(tests, fourth_order_smoothing_takes_three_iterations_at_most);
+    tcase_add_loop_test(tests, rounding_is_not_taken_for_a_negative_pivot, 0, 4);
+    tcase_add_loop_test(tests, an_inconsistent_band_is_not_handed_to_jacobi, 0, 3);
     tcase_add_loop_test(tests, a_vanishing_pivot_does_not_stop_a_consistent_system, 0, 8);
     tcase_add_test(tests, what_does_not_suit_is_named);
 }

@@ -156,6 +156,42 @@ START_TEST(penalty_rows_bring_warnings)
 }
 END_TEST
 
+/* The penalty lies beyond float's range from the rest, which breaks the cycle. */
+START_TEST(auto_starts_over_with_the_very_solve_of_jacobi)
+{
+    struct model model = lattice_model((struct lattice){{40, 40, 1}});
+    for (int i = 0; i < 40; i++) {
+        model.diagonal[i] = 1e45;
+        model.b[i] = 0;
+    }
+    double *guess = _i ? random_vector(model.n) : NULL;
+    if (guess)
+        memset(guess, 0, 40 * sizeof *guess);
+    const struct outcome jacobi = solve(&model, (struct request){CGSOLVE_JACOBI, .guess = guess});
+    const struct outcome chosen = solve(&model, (struct request){.guess = guess});
+    assert_converges(&chosen, jacobi.result.iterations + 200);
+    ck_assert_uint_ne(chosen.result.warnings & CGSOLVE_FINISHED_WITH_JACOBI, 0);
+    ck_assert_mem_eq(chosen.x, jacobi.x, model.n * sizeof *chosen.x);
+}
+END_TEST
+
+/* Rounding leaves the zero eigenvalue a little above zero or below it. */
+START_TEST(auto_keeps_up_with_jacobi_on_a_singular_matrix_rounded_to_float)
+{
+    seed_random(_i);
+    struct model model =
+        lattice_model((struct lattice){{20 + 20 * (_i % 2), 20, 1}, .closed = true});
+    for (int i = 0; i < model.n; i++)
+        model.diagonal[i] = (float)model.diagonal[i];
+    const struct outcome jacobi = solve(&model, (struct request){CGSOLVE_JACOBI});
+    const struct outcome chosen = solve(&model, (struct request){0});
+    ck_assert_double_le(chosen.result.relative_residual,
+                        fmax(1e-8, 4 * jacobi.result.relative_residual));
+    ck_assert(chosen.result.reason == CGSOLVE_CONVERGED ||
+              jacobi.result.reason != CGSOLVE_CONVERGED);
+}
+END_TEST
+
 START_TEST(single_precision_meets_the_tolerance_or_hands_over)
 {
     const struct request request = {CGSOLVE_NONE, CGSOLVE_SINGLE, 1e-12};
@@ -206,6 +242,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_residual_too_small_to_square_is_not_zero);
     tcase_add_test(tests, guesses);
     tcase_add_test(tests, penalty_rows_bring_warnings);
+    tcase_add_loop_test(tests, auto_starts_over_with_the_very_solve_of_jacobi, 0, 2);
+    tcase_add_loop_test(tests, auto_keeps_up_with_jacobi_on_a_singular_matrix_rounded_to_float, 0,
+                        20);
     tcase_add_test(tests, single_precision_meets_the_tolerance_or_hands_over);
     tcase_add_loop_test(tests, the_estimates_match_exact_values, 0, 4);
 }

@@ -115,7 +115,7 @@ START_TEST(a_system_beyond_the_device_is_refused_at_once_with_its_size)
 }
 END_TEST
 
-START_TEST(a_solver_holds_what_the_manual_says)
+START_TEST(a_solver_holds_few_bytes_a_row)
 {
     static const struct {
         cgsolve_preconditioner preconditioner;
@@ -135,5 +135,5 @@ void add_tests(TCase *tests)
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 6);
     tcase_add_test(tests, a_system_beyond_the_device_is_refused_at_once_with_its_size);
-    tcase_add_loop_test(tests, a_solver_holds_what_the_manual_says, 0, 2);
+    tcase_add_loop_test(tests, a_solver_holds_few_bytes_a_row, 0, 2);
 }

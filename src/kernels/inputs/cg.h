@@ -53,9 +53,13 @@ struct cg_state {
     /* The solve, in its units. */
     int first_bad_b, first_bad_guess, first_unsolvable;
     struct power b_in, b_out, x_in, x_out;
-    double b_norm, soft_b_norm, tolerance;
+    double b_norm, soft_b_norm, b_sum, tolerance;
     double first_norm, best_norm, checked_norm;
-    double energy, roughness; /* x.b and max |r_i / a_ii| / max |x_i|, for the x kept */
+    struct quality {
+        double energy;    /* x.b */
+        double roughness; /* max |r_i / a_ii| / max |x_i| */
+        double floor;     /* about the residual that rounding x leaves */
+    } kept;
     int64_t iterations;
 
     /* The round, in its units. */
@@ -105,7 +109,7 @@ struct system {
 
 /* The totals of SURVEY_RHS and of RESIDUAL. */
 enum { RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS, RHS_FIRST_UNSOLVABLE };
-enum { SQUARES, MAGNIFIED_SQUARES, ENERGY, LARGEST_CHANGE, LARGEST_X };
+enum { SQUARES, MAGNIFIED_SQUARES, ENERGY, TERM_SQUARES, LARGEST_CHANGE, LARGEST_X };
 
 /* Entries below TINY are also squared after magnifying, lest a residual underflow to zero. */
 #define TINY 0x1p-300

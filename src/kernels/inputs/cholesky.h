@@ -20,6 +20,7 @@ struct reduction {
      * entries of the matrix. After it the middle is U, with U'U the block and with reciprocals on
      * its diagonal, and the sides have been multiplied by the inverse of U'. */
     double *factors;
+    double boost; /* the diagonal is multiplied by this */
     int *indefinite;
 
     const void *r;

@@ -67,6 +67,7 @@ enum {
     ROWS_COUPLING_EXPONENTS,
     ROWS_FIRST_HOLLOW, /* a zero diagonal entry in a row that has others */
     ROWS_FIRST_EMPTY,
+    ROWS_LEAK,    /* some row does not sum to zero */
     ROWS_COUPLING /* the greatest sum of |a_ij| / a_ii over j != i */
 };
 

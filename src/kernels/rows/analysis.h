@@ -9,16 +9,18 @@
 ROW struct row survey_rows_row(const struct product *in, int i, int form)
 {
     const struct terms terms = terms_of(&in->a, i, form);
-    double others = 0;
+    double others = 0, sum = 0;
     FOR_TERMS(k, terms, form) {
         const struct term term = term_of(&in->a, &terms, k, form);
         others += term.column == i ? 0 : fabs(term.value);
+        sum += term.value;
     }
 
     const double diagonal = diagonal_of(&in->a, i, form);
     struct row row = no_row();
     row.total[ROWS_FIRST_HOLLOW] = flag_row(diagonal == 0 && others > 0, i);
     row.total[ROWS_FIRST_EMPTY] = flag_row(diagonal == 0 && others == 0, i);
+    row.total[ROWS_LEAK] = !vanishes(sum, diagonal);
     if (diagonal > 0 && others > 0) {
         row.total[ROWS_COUPLED] = 1;
         row.total[ROWS_DIAGONAL_EXPONENTS] = exponent_of(diagonal);

@@ -30,9 +30,10 @@ ROW double *part_of_z(const struct reduction *in, int block, int w)
 
 /* Rows past the matrix, in the last block, are left empty. A block that outlives the first level
  * needs no entries left of the main diagonal. */
-ROW void load_block(const struct matrix *a, double *block, int first_row, bool whole, int w,
+ROW void load_block(const struct reduction *in, double *block, int first_row, bool whole, int w,
                     struct team team)
 {
+    const struct matrix *a = &in->a;
     FOR_LANES(c, 0, 3 * w * w, team)
         block[c] = 0;
     meet(team);
@@ -42,7 +43,8 @@ ROW void load_block(const struct matrix *a, double *block, int first_row, bool w
         FOR_LANES(k, first_term, terms.count, team) {
             const struct term term = term_of(a, &terms, k, form);
             if (term.value != 0)
-                block[j * 3 * w + w + (term.column - first_row)] = term.value;
+                block[j * 3 * w + w + (term.column - first_row)] =
+                    term.column == first_row + j ? term.value * in->boost : term.value;
         }
     }
     meet(team);
@@ -118,7 +120,7 @@ ROW struct row factor_row(const struct reduction *in, int i, int form)
     const bool eliminated = team.number % 2 == 0;
     double *home = block_of(in, k, w);
     if (half == 0)
-        load_block(&in->a, home, (k - 1) * w, eliminated, w, team);
+        load_block(in, home, (k - 1) * w, eliminated, w, team);
 
     double registers[3 * WIDEST_UNROLLED * WIDEST_UNROLLED];
     double *block = form ? registers : home;

@@ -76,10 +76,10 @@ ROW struct row load_finest_row(const struct finest *in, int i, int form)
     FOR_TERMS(k, terms, form)
         sum += term_of(&in->a, &terms, k, form).value;
 
-    /* A sum at the level of rounding is meant to be zero. Any other must fit in a float. */
+    /* The sum must fit in a float. */
     const double size = larger(smaller(scaled(fabs(sum), in->scale), 0x1p100), 0x1p-100);
-    const bool vanishes = fabs(sum) <= 0x1p-48 * diagonal_of(&in->a, i, form);
-    stencil->row_sums[i] = vanishes ? 0 : (float)(sum < 0 ? -size : size);
+    stencil->row_sums[i] =
+        vanishes(sum, diagonal_of(&in->a, i, form)) ? 0 : (float)(sum < 0 ? -size : size);
 
     const struct point point = point_of(stencil->grid.side, i);
     for (int k = 0; k < stencil->count; k++) {

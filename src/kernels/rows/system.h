@@ -17,7 +17,7 @@ ROW struct row survey_rhs_row(const struct system *in, int i)
 }
 
 /* The first x, which is the guess or 0, as a candidate; the residual of x = 0. With b.b, over all
- * rows and over those that are not stiff. */
+ * rows and over those that are not stiff, and the sum of b. */
 ROW struct row start_row(const struct system *in, int i)
 {
     const struct cg_state *s = in->state;
@@ -29,6 +29,7 @@ ROW struct row start_row(const struct system *in, int i)
     row.value[1] = b;
     row.total[0] = b * b;
     row.total[1] = in->stiff > 0 && AT(in->a.diagonal, i) >= in->stiff ? 0 : b * b;
+    row.total[2] = b;
     return row;
 }
 
@@ -74,6 +75,7 @@ ROW struct row residual_row(const struct system *in, int i, int form)
     row.total[SQUARES] = r * r;
     row.total[MAGNIFIED_SQUARES] = magnified * magnified;
     row.total[ENERGY] = x * b;
+    row.total[TERM_SQUARES] = (diagonal * x) * (diagonal * x);
     row.total[LARGEST_CHANGE] = fabs(r) / (diagonal > 0 ? diagonal : 1);
     row.total[LARGEST_X] = fabs(x);
     return row;

@@ -89,6 +89,12 @@ ROW real diagonal_of(const struct matrix *a, int i, int form)
     return AT(a->diagonal, i);
 }
 
+/* A row's sum at the level of rounding is meant to be zero. */
+ROW bool vanishes(double sum, double diagonal)
+{
+    return fabs(sum) <= 0x1p-48 * diagonal;
+}
+
 /* Row i of A v: one chain of fma, from zero. */
 ROW real row_product(const struct matrix *a, const void *v, int i, int form)
 {
