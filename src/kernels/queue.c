@@ -54,7 +54,7 @@ void reserve_totals(struct queue *queue, int rows)
         fail(queue, CGSOLVE_NO_MEMORY, "%s has no room for %zu bytes", queue->device->name, bytes);
         return;
     }
-    zero_bytes(queue, queue->totals, sizeof(struct totals));
+    zero_bytes(queue, queue->totals, bytes);
     queue->partials = queue->totals + MOST_TOTALS;
     queue->partials_pitch = pitch;
 }

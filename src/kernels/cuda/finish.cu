@@ -15,35 +15,49 @@ struct ending {
     cg_state *state;
 };
 
+// One level of the sums, a warp to a tile.
+ROW void fold_tiles(const ending &end, const double *terms, int count, double *sums, int pitch)
+{
+    const int tiles = (count + TILE - 1) / TILE;
+    for (int job = threadIdx.x / WARP; job < end.count * tiles; job += WARPS) {
+        const int t = job / tiles, tile = job % tiles;
+        const double sum = fold_in_warp<TILE>(terms + t * end.pitch + tile * TILE,
+                                              count - tile * TILE, t >= end.sums);
+        if (threadIdx.x % WARP == 0)
+            sums[t * pitch + tile] = sum;
+    }
+    __syncthreads();
+}
+
 __global__ __launch_bounds__(WARPS *WARP) void finish(const __grid_constant__ ending end)
 {
-    __shared__ double totals[MOST_TOTALS];
+    __shared__ double last_sums[MOST_TOTALS * WARP], totals[MOST_TOTALS];
     __shared__ cg_state state;
     constexpr int words = sizeof state / sizeof(int);
     static_assert(words <= WARPS * WARP);
 
     wait_for_turn();
-    if (end.skip && *end.skip)
-        return;
+    const bool skipped = end.skip && *end.skip; // acted on later, lest the other loads wait for it
     const bool carries_state = end.then != NOTHING && threadIdx.x < words;
     if (carries_state) // or the deciding thread would wait for each member in turn
         reinterpret_cast<int *>(&state)[threadIdx.x] =
             reinterpret_cast<int *>(end.state)[threadIdx.x];
 
     double *terms = end.partials;
-    for (int count = end.tiles, sums = 0; sums != 1; terms += count, count = sums) {
-        sums = (count + TILE - 1) / TILE;
-        for (int job = threadIdx.x / WARP; job < end.count * sums; job += WARPS) {
-            const int t = job / sums, tile = job % sums;
-            double *own = terms + t * end.pitch;
-            const double sum =
-                fold_in_warp<TILE>(own + tile * TILE, count - tile * TILE, t >= end.sums);
-            if (threadIdx.x % WARP == 0)
-                (sums == 1 ? totals[t] : own[count + tile]) = sums == 1 ? sum + 0.0 : sum;
-        }
-        __syncthreads();
+    int count = end.tiles;
+    for (; count > WARP * TILE; terms += count, count = (count + TILE - 1) / TILE)
+        fold_tiles(end, terms, count, terms + count, end.pitch);
+    fold_tiles(end, terms, count, last_sums, WARP);
+    if (const int t = threadIdx.x / WARP; t < end.count) {
+        const double sum =
+            fold_in_warp<WARP>(last_sums + t * WARP, (count + TILE - 1) / TILE, t >= end.sums);
+        if (threadIdx.x % WARP == 0)
+            totals[t] = sum + 0.0;
     }
+    __syncthreads();
 
+    if (skipped)
+        return;
     if (end.totals && threadIdx.x < end.count)
         end.totals[threadIdx.x] = totals[threadIdx.x];
     if (threadIdx.x == 0)
