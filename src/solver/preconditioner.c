@@ -44,6 +44,8 @@ void set_up_preconditioner(const struct stored *a, const cgsolve_setup_options *
         fail(queue, CGSOLVE_UNSUITED_PRECONDITIONER, "cholesky does not suit this matrix: %s",
              m->detail);
 
+    if (options->preconditioner == CGSOLVE_AUTO && m->kind != CGSOLVE_JACOBI)
+        m->spare = take(&m->memory, a->n, sizeof *m->spare);
     if (queue->status == CGSOLVE_NO_MEMORY)
         queue->status = CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
 }

@@ -18,6 +18,9 @@ struct preconditioner {
                           bool single);
     /* If not NULL, CG leaves a copy of r here, and z is float too. */
     float *narrow_r;
+    /* If auto chose it, Jacobi may have to start over. This holds the guess until then, and
+     * afterwards the best x so far. */
+    double *spare;
     void *own;
 };
 

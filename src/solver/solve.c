@@ -198,19 +198,19 @@ static void copy_vector(struct attempt *t, double *to, const double *from)
 /* Runs Jacobi just as if it had been asked for, and keeps the better x. */
 static struct verdict start_over(struct attempt *t)
 {
-    const struct workspace *work = &t->solver->work;
+    double *between = t->solver->work.r, *spare = t->solver->setup.m.spare;
     const struct cg_state before = *t->state;
-    copy_vector(t, work->r, t->x);
+    copy_vector(t, between, t->x);
     if (t->options.use_guess)
-        copy_vector(t, t->x, work->spare);
-    copy_vector(t, work->spare, work->r);
+        copy_vector(t, t->x, spare);
+    copy_vector(t, spare, between);
 
     t->warnings |= CGSOLVE_FINISHED_WITH_JACOBI;
     if (!run_first_round(t, t->method + 1, before.iterations))
         return (struct verdict){FINISH};
     const struct verdict verdict = run_later_rounds(t);
     if (before.best_norm < t->state->best_norm) {
-        copy_vector(t, t->x, work->spare);
+        copy_vector(t, t->x, spare);
         t->state->best_norm = before.best_norm;
         t->state->kept = before.kept;
         report(t);
@@ -221,8 +221,8 @@ static struct verdict start_over(struct attempt *t)
 static struct verdict run_rounds(struct attempt *t)
 {
     cgsolve_solver *solver = t->solver;
-    if (t->options.use_guess && solver->work.spare)
-        copy_vector(t, solver->work.spare, t->x);
+    if (t->options.use_guess && solver->setup.m.spare)
+        copy_vector(t, solver->setup.m.spare, t->x);
     bool alive = run_first_round(t, solver->setup.methods, 0);
     if (!alive && ok(&solver->queue) && !t->state->refused) {
         t->warnings |= CGSOLVE_GUESS_DROPPED;

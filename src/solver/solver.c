@@ -18,11 +18,9 @@ double seconds_now(void)
 static void take_workspace(cgsolve_solver *solver, int n)
 {
     struct workspace *work = &solver->work;
-    double **vectors[] = {&work->r, &work->p[0], &work->p[1], &work->q,    &work->correction,
-                          &work->b, &work->x,    &work->z,    &work->spare};
-    const int count = solver->options.preconditioner == CGSOLVE_NONE   ? 7
-                      : solver->options.preconditioner == CGSOLVE_AUTO ? 9
-                                                                       : 8;
+    double **vectors[] = {&work->r,          &work->p[0], &work->p[1], &work->q,
+                          &work->correction, &work->b,    &work->x,    &work->z};
+    const int count = solver->options.preconditioner == CGSOLVE_NONE ? 7 : 8;
     double *all = take(&solver->memory, count * pitch_for(n), sizeof *all);
     for (int k = 0; all && k < count; k++)
         *vectors[k] = all + k * pitch_for(n);
@@ -88,7 +86,7 @@ static void add_methods(cgsolve_solver *solver, struct setup *setup)
     if (solver->options.precision == CGSOLVE_SINGLE)
         add_method(solver, setup, setup->m.kind, true);
     add_method(solver, setup, setup->m.kind, false);
-    if (solver->options.preconditioner == CGSOLVE_AUTO && setup->m.kind != CGSOLVE_JACOBI)
+    if (setup->m.spare)
         add_method(solver, setup, CGSOLVE_JACOBI, false);
 
     /* The others are seldom needed, and run step by step. */

@@ -15,7 +15,6 @@ struct board {
 struct workspace {
     double *r, *z, *p[2], *q, *correction;
     double *b, *x; /* for the caller's, when those cannot be used where they are */
-    double *spare; /* with auto: the guess, and after starting over the best x before that */
     struct board *board;
 };
 
