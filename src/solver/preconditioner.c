@@ -7,7 +7,7 @@
  * and no coefficients can slow it. */
 enum { NARROW_BAND = 32 };
 
-/* Jacobi then leaves a condition of at most 9, and is done before a hierarchy could be built. */
+/* Jacobi then leaves a condition of at most 9, and a hierarchy would not repay its set-up. */
 #define DOMINANT_COUPLING 0.8
 
 static cgsolve_preconditioner choose(const struct stored *a, bool single, struct preconditioner *m)
