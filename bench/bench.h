@@ -53,11 +53,10 @@ double measure_copy_rate(const struct bench *bench);
 
 struct iteration {
     double time;
-    double bytes;     /* moved in one iteration */
-    double held;      /* device memory of the solver */
-    int64_t count;    /* of iterations in the shorter run */
-    double short_run; /* its time */
-    double progress;  /* and system_progress after it */
+    double bytes;    /* moved in one iteration */
+    double held;     /* device memory of the solver */
+    int64_t count;   /* of iterations in the shorter run */
+    double progress; /* and system_progress after it */
     char storage[32];
 };
 

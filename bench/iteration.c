@@ -78,9 +78,9 @@ struct iteration measure_iteration(const struct bench *bench, const struct syste
 
     if (iteration.count > 0) { /* the smallest systems are solved at once */
         const double long_run = time_iterations(bench, system, solver, precision, longer);
-        iteration.short_run = time_iterations(bench, system, solver, precision, iteration.count);
+        const double short_run = time_iterations(bench, system, solver, precision, iteration.count);
         iteration.progress = system_progress(system, system->x);
-        iteration.time = time_per_step(iteration.short_run, long_run, longer - iteration.count);
+        iteration.time = time_per_step(short_run, long_run, longer - iteration.count);
     }
     cgsolve_solver_destroy(solver);
     return iteration;

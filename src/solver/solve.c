@@ -171,9 +171,13 @@ static struct verdict run_later_rounds(struct attempt *t)
     struct verdict verdict = {FINISH};
     double start_norm = s->first_norm;
     do {
-        const struct round round = {
-            &setup->a,      start_norm,    t->method->single,        verdict.next == RETRACE,
-            t->interrupted, can_change(t), setup->m.found_indefinite};
+        const struct round round = {.a = &setup->a,
+                                    .start_norm = start_norm,
+                                    .single = t->method->single,
+                                    .retraced = verdict.next == RETRACE,
+                                    .interrupted = t->interrupted,
+                                    .can_change = can_change(t),
+                                    .found_indefinite = setup->m.found_indefinite};
         verdict = verdict_on(s, &round);
         if (verdict.next == FINISH || verdict.next == START_OVER)
             break;
