@@ -1,7 +1,3 @@
-if(NOT TARGET cgsolve_static)
-  return()
-endif()
-
 add_library(cgsolve_measuring STATIC copy.c report.c system.c timer.c)
 target_include_directories(cgsolve_measuring PUBLIC .)
 target_link_libraries(cgsolve_measuring PUBLIC cgsolve_vendor)

@@ -3,7 +3,7 @@
 #define BENCH_BENCH_H
 
 #include "cgsolve.h"
-#include "problems/problems.h"
+#include "generate/problems.h"
 #include "timer.h"
 
 struct bench {

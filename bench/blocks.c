@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "problems/matrices.h"
-#include "problems/require.h"
+#include "generate/matrices.h"
+#include "generate/require.h"
 #include "report.h"
 #include "rival.h"
 

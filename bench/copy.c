@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "bench.h"
-#include "problems/require.h"
+#include "generate/require.h"
 
 #ifdef WITH_CUDA
-#include "vendor/check.h"
+#include "verify/check.h"
 #endif
 
 static void copy(const struct bench *bench, char *to, const char *from, size_t bytes)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "bench.h"
-#include "problems/require.h"
+#include "generate/require.h"
 #include "report.h"
 #include "rival.h"
 

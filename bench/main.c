@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "bench.h"
-#include "problems/require.h"
+#include "generate/require.h"
 #include "report.h"
 #include "rival.h"
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "problems/require.h"
+#include "generate/require.h"
 
 static struct {
     bool json;

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "problems/matrices.h"
+#include "generate/matrices.h"
 #include "report.h"
-#include "vendor/cg.h"
-#include "vendor/check.h"
+#include "verify/cg.h"
+#include "verify/check.h"
 
 static const char *const format_names[VENDOR_FORMATS] = {"CSR", "sliced ELL"};
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "bench.h"
-#include "problems/matrices.h"
-#include "problems/require.h"
+#include "generate/matrices.h"
+#include "generate/require.h"
 
 /* Replaces a host array, if there is one, by a copy on the device. */
 static void move_to_device(cgsolve_device *device, const void **array, int64_t count, size_t size)

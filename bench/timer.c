@@ -5,7 +5,7 @@
 #include <time.h>
 
 #ifdef WITH_CUDA
-#include "vendor/check.h"
+#include "verify/check.h"
 #endif
 
 static double now(void)

@@ -30,7 +30,7 @@ endfunction()
 
 add_subdirectory(library)
 add_subdirectory(io)
-add_subdirectory(vendor)
+add_subdirectory(tools)
 add_subdirectory(cli)
 add_subdirectory(regression)
 add_subdirectory(compatibility)

@@ -1,6 +1,6 @@
 #include "experiments/lab.h"
 
-#include "problems/require.h"
+#include "generate/require.h"
 #include "report.h"
 
 enum { CALLS = 10 }; /* in each timed run */

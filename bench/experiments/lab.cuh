@@ -8,8 +8,8 @@
 extern "C" {
 #include "experiments/lab.h"
 #include "report.h"
-#include "vendor/check.h"
-#include "vendor/vendor.h"
+#include "verify/check.h"
+#include "verify/vendor.h"
 }
 
 constexpr int THREADS = 256;

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "experiments/lab.h"
-#include "problems/random.h"
-#include "problems/require.h"
+#include "generate/random.h"
+#include "generate/require.h"
 #include "report.h"
-#include "vendor/vendor.h"
+#include "verify/vendor.h"
 
 enum { REPEATS = 5 };
 
