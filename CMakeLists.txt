@@ -33,6 +33,8 @@ include(cmake/library.cmake)
 
 add_subdirectory(src/solver)
 if(CGSOLVE_PROGRAMS)
+  find_package(PkgConfig REQUIRED)
+  include(cmake/hdf5.cmake)
   add_subdirectory(src/io)
   add_subdirectory(src/cli)
   add_subdirectory(tools/generate)

@@ -28,7 +28,8 @@ endif()
 cgsolve_install_library(cgsolve "${PROJECT_DESCRIPTION}" "${solver_flags}" "")
 
 if(CGSOLVE_PROGRAMS)
-  cgsolve_install_library(cgsolve_io "Reads and writes cgsolve's files" "-lm" "hdf5 jansson zlib")
+  cgsolve_install_library(cgsolve_io "Reads and writes cgsolve's files"
+                          "${CGSOLVE_HDF5_FLAGS} -lm" "${CGSOLVE_HDF5_PACKAGE} jansson zlib")
   install(TARGETS cgsolve_cli cgsolve-generate)
   install(FILES docs/cgsolve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()

@@ -1,5 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_search_module(CGSOLVE_HDF5 REQUIRED IMPORTED_TARGET GLOBAL hdf5-serial>=1.10.7 hdf5>=1.10.7)
 pkg_check_modules(CGSOLVE_TEXT REQUIRED IMPORTED_TARGET GLOBAL jansson zlib)
 
 add_library(cgsolve_io_objects OBJECT
@@ -11,7 +9,7 @@ add_library(cgsolve_io_objects OBJECT
             output.c writer.c write_solution.c)
 target_include_directories(cgsolve_io_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cgsolve_io_objects PUBLIC H5_USE_110_API)
-target_link_libraries(cgsolve_io_objects PUBLIC PkgConfig::CGSOLVE_HDF5 PkgConfig::CGSOLVE_TEXT)
+target_link_libraries(cgsolve_io_objects PUBLIC cgsolve_hdf5 PkgConfig::CGSOLVE_TEXT)
 
 cgsolve_add_library(cgsolve_io OBJECTS cgsolve_io_objects
                     LINK ${CGSOLVE_HDF5_LINK_LIBRARIES} ${CGSOLVE_TEXT_LINK_LIBRARIES}
