@@ -134,7 +134,7 @@ static const char *device_name(const struct parser *parser)
     return name;
 }
 
-/* A leading dash is the next option after a forgotten name, or a wish for a standard stream. */
+/* A leading dash is the next option after a forgotten name, or is meant as a standard stream. */
 static const char *file_name(const struct parser *parser)
 {
     if (!parser->value[0] || parser->value[0] == '-')

@@ -1,15 +1,22 @@
 pkg_check_modules(CGSOLVE_TEXT REQUIRED IMPORTED_TARGET GLOBAL jansson zlib)
 
+add_library(cgsolve_io_dependencies INTERFACE)
+target_compile_definitions(cgsolve_io_dependencies INTERFACE H5_USE_110_API)
+target_link_libraries(cgsolve_io_dependencies INTERFACE
+                      cgsolve_hdf5 PkgConfig::CGSOLVE_TEXT ${CMAKE_DL_LIBS} m)
+
 add_library(cgsolve_io_objects OBJECT
-            task.c array.c object.c
-            source.c foreign.c lines.c matrix_market.c
-            dataset.c node.c layouts.c band.c binsparse.c julia.c encoding.c readable.c load.c
-            walk.c wish.c choose.c
-            read_matrix.c read_vectors.c read_system.c
-            output.c writer.c write_solution.c)
-target_include_directories(cgsolve_io_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(cgsolve_io_objects PUBLIC H5_USE_110_API)
-target_link_libraries(cgsolve_io_objects PUBLIC cgsolve_hdf5 PkgConfig::CGSOLVE_TEXT)
+  array.c object.c task.c
+  hdf5/dataset.c hdf5/encoding.c hdf5/load.c hdf5/node.c hdf5/readable.c
+  layouts/band.c layouts/binsparse.c layouts/dense.c layouts/julia.c layouts/lengths.c
+  layouts/named_arrays.c layouts/recognise.c
+  text/lines.c text/matrix_market.c text/unsupported.c
+  search/query.c search/ranking.c search/source.c search/walk.c
+  read/matrix.c read/system.c read/vectors.c
+  write/bytes.c write/check_output.c write/draft.c write/solution.c write/system.c write/writer.c)
+target_include_directories(cgsolve_io_objects PUBLIC
+                           ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(cgsolve_io_objects PUBLIC cgsolve_io_dependencies)
 
 cgsolve_add_library(cgsolve_io OBJECTS cgsolve_io_objects
                     LINK ${CGSOLVE_HDF5_LINK_LIBRARIES} ${CGSOLVE_TEXT_LINK_LIBRARIES}

@@ -2,7 +2,7 @@
 #ifndef IO_ARRAY_H
 #define IO_ARRAY_H
 
-#include "task.h"
+#include "io/task.h"
 
 enum element { FLOAT64, FLOAT32, INT64, INT32 };
 

@@ -1,4 +1,4 @@
-#include "object.h"
+#include "io/object.h"
 
 struct object new_object(enum storage storage, const char *layout)
 {

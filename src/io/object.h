@@ -3,7 +3,7 @@
 #ifndef IO_OBJECT_H
 #define IO_OBJECT_H
 
-#include "array.h"
+#include "io/array.h"
 
 enum { UNKNOWN = -1 };
 

@@ -1,4 +1,4 @@
-#include "task.h"
+#include "io/task.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,0 +1,27 @@
+/* An open group or dataset of an HDF5 file, and the object that it is recognised as. */
+#ifndef IO_HDF5_NODE_H
+#define IO_HDF5_NODE_H
+
+#include "io/hdf5/dataset.h"
+
+struct node {
+    hid_t id;
+    hsize_t members;         /* of a group */
+    bool in_octave_variable; /* `id` is the member `value` of the group at the node's path */
+    bool is_declared; /* the file says what the group is, so its arrays can be nothing else */
+    struct object object;
+    struct dataset parts[PARTS];
+};
+
+/* Opens the member `name` as one of the arrays of the node's object. */
+bool open_part(struct task *task, struct node *node, enum part part, const char *name);
+
+/* Whether the member of that name is one of the arrays of the node's object. */
+bool is_part(const struct node *node, const char *name);
+
+/* Reads the arrays. For `trusted_length`, see check_readable. */
+bool load_node(struct task *task, struct node *node, int64_t trusted_length);
+
+void close_node(struct node *node);
+
+#endif

@@ -1,0 +1,75 @@
+/* A matrix and its right-hand sides together, and the mistakes that only show in the pair. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/read/vectors.h"
+#include "io/search/source.h"
+
+static cgsolve_status refuse_source(const char *source, const char *cause, cgsolve_error *error)
+{
+    struct task task;
+    begin_task(&task, source);
+    record_failure(&task, CGSOLVE_INVALID_FILE, "%s", cause);
+    return end_task(&task, error);
+}
+
+static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, const char *matrix_source,
+                               const char *rhs_source, cgsolve_file_vectors **rhs,
+                               cgsolve_error *error)
+{
+    const struct file_name own = file_of(matrix_source);
+    const char *source = rhs_source ? rhs_source : own.text;
+    const char *path = strchr(matrix->name + strlen(own.text), '/');
+    const bool same_file = !rhs_source || in_same_file(rhs_source, matrix_source);
+    if (same_file && !path)
+        return refuse_source(source, "there is a matrix, but no right-hand side", error);
+    return read_vectors(source, matrix->matrix->n, CGSOLVE_RIGHT_HAND_SIDE, same_file ? path : NULL,
+                        rhs, error);
+}
+
+static cgsolve_status read_pair(const char *matrix_source, const char *rhs_source,
+                                cgsolve_file_matrix **matrix, cgsolve_file_vectors **rhs,
+                                cgsolve_error *error)
+{
+    *rhs = NULL;
+    cgsolve_status status = cgsolve_read_matrix(matrix_source, matrix, error);
+    if (status == CGSOLVE_OK)
+        status = read_rhs(*matrix, matrix_source, rhs_source, rhs, error);
+    if (status != CGSOLVE_OK) {
+        cgsolve_file_matrix_free(*matrix);
+        *matrix = NULL;
+    }
+    return status;
+}
+
+/* A pipe would wait for ever for a second writer. */
+static bool can_be_read_again(const char *source)
+{
+    struct stat status;
+    return source && stat(file_of(source).text, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool look_swapped(const char *first, const char *second)
+{
+    cgsolve_file_matrix *matrix;
+    cgsolve_file_vectors *rhs;
+    if (!can_be_read_again(first) || !can_be_read_again(second) ||
+        read_pair(second, first, &matrix, &rhs, NULL) != CGSOLVE_OK)
+        return false;
+    cgsolve_file_matrix_free(matrix);
+    cgsolve_file_vectors_free(rhs);
+    return true;
+}
+
+cgsolve_status cgsolve_read_system(const char *matrix_source, const char *rhs_source,
+                                   cgsolve_file_matrix **matrix, cgsolve_file_vectors **rhs,
+                                   cgsolve_error *error)
+{
+    const cgsolve_status status = read_pair(matrix_source, rhs_source, matrix, rhs, error);
+    if (status == CGSOLVE_INVALID_FILE && look_swapped(matrix_source, rhs_source))
+        return refuse_source(matrix_source,
+                             "it holds the right-hand side, so the arguments look "
+                             "swapped; give the matrix first",
+                             error);
+    return status;
+}

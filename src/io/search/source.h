@@ -1,0 +1,23 @@
+/* From a source, "file" or "file:/path", to the object in it, whatever the format. */
+#ifndef IO_SEARCH_SOURCE_H
+#define IO_SEARCH_SOURCE_H
+
+#include "io/search/query.h"
+
+/* The longest start of the source that names an existing file, or else all of it. */
+struct file_name {
+    char text[PATH_MAX];
+};
+struct file_name file_of(const char *source);
+
+/* Whether two sources lead to one existing file, under any of its names. */
+bool in_same_file(const char *source, const char *other);
+
+/* Reads the source in task->file, and leaves its file and the object's path in the task. Free the
+ * object whether or not that works. */
+bool read_object(struct task *task, const struct query *query, struct object *object);
+
+/* "file:/path" for what was read, to be freed. */
+char *name_of_object(struct task *task);
+
+#endif

@@ -1,0 +1,32 @@
+/* A draft is a temporary file that is renamed once it is complete, so that an output appears whole
+ * or not at all. */
+#ifndef IO_WRITE_DRAFT_H
+#define IO_WRITE_DRAFT_H
+
+#include <sys/stat.h>
+
+#include "io/task.h"
+
+struct draft {
+    char target[PATH_MAX]; /* task->file, or the file that it is a symbolic link to */
+    char folder[PATH_MAX];
+    char path[PATH_MAX]; /* the temporary name */
+    int descriptor;
+};
+
+/* Makes an empty file beside task->file. */
+bool begin_draft(struct task *task, struct draft *draft);
+
+/* Puts the draft in its place or, if the task has failed, removes it. */
+void end_draft(struct task *task, struct draft *draft);
+
+/* Refuses to replace what is no regular file: renaming over /dev/null would replace the device. */
+bool check_regular(struct task *task, const struct stat *existing);
+
+/* Whether a draft can be made beside task->file. It tries, and leaves nothing behind. */
+bool check_folder(struct task *task);
+
+/* Fails the task with the text of an errno value. Returns false. */
+bool fail_to_write(struct task *task, int number);
+
+#endif

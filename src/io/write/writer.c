@@ -1,0 +1,84 @@
+#include "io/write/writer.h"
+
+#include <string.h>
+
+#include "io/hdf5/dataset.h"
+
+/* Takes what an HDF5 call returned. */
+static bool check(struct writer *writer, int64_t result)
+{
+    struct task *task = &writer->task;
+    if (result >= 0)
+        return true;
+    if (strstr(task->hdf5_cause, "errno"))
+        return fail_to_write(task, task->hdf5_errno);
+    return FAIL(task, CGSOLVE_WRITE_FAILED, "it could not be written: %s", task->hdf5_cause);
+}
+
+void begin_writing(struct writer *writer, const char *path)
+{
+    begin_task(&writer->task, path);
+    writer->file = 0;
+    writer->text = H5Tcopy(H5T_C_S1);
+    H5Tset_size(writer->text, H5T_VARIABLE);
+    H5Tset_cset(writer->text, H5T_CSET_UTF8);
+    if (!begin_draft(&writer->task, &writer->draft))
+        return;
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_sec2(access);
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110);
+    H5Pset_file_locking(access, false, true); /* nobody else knows the draft's name */
+    H5Pset_alignment(access, 4096, 64);       /* so that large datasets can be mapped */
+    writer->file = H5Fcreate(writer->draft.path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    check(writer, writer->file);
+    release(access);
+}
+
+cgsolve_status end_writing(struct writer *writer, cgsolve_error *error)
+{
+    release(writer->text);
+    if (writer->file > 0) /* a full disk may show only now */
+        check(writer, H5Fclose(writer->file));
+    if (writer->file != 0)
+        end_draft(&writer->task, &writer->draft);
+    return end_task(&writer->task, error);
+}
+
+static hid_t space_of(const struct shape *shape)
+{
+    hsize_t axes[H5S_MAX_RANK];
+    for (int axis = 0; axis < shape->rank; axis++)
+        axes[axis] = (hsize_t)shape->axes[axis];
+    return H5Screate_simple(shape->rank, axes, NULL);
+}
+
+void put_dataset(struct writer *writer, const char *path, hid_t type, struct shape shape,
+                 const void *values)
+{
+    if (writer->task.status != CGSOLVE_OK)
+        return;
+    const hid_t space = space_of(&shape), links = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_create_intermediate_group(links, true);
+    const hid_t id = H5Dcreate2(writer->file, path, type, space, links, H5P_DEFAULT, H5P_DEFAULT);
+    if (check(writer, id)) {
+        check(writer, H5Dwrite(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+        check(writer, H5Dclose(id));
+    }
+    release(links);
+    release(space);
+}
+
+void put_attribute(struct writer *writer, const char *owner, const char *name, hid_t type,
+                   struct shape shape, const void *values)
+{
+    if (writer->task.status != CGSOLVE_OK)
+        return;
+    const hid_t space = space_of(&shape), group = H5Oopen(writer->file, owner, H5P_DEFAULT);
+    const hid_t id = H5Acreate2(group, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    if (check(writer, id)) {
+        check(writer, H5Awrite(id, type, values));
+        check(writer, H5Aclose(id));
+    }
+    release(group);
+    release(space);
+}
