@@ -8,7 +8,8 @@
 #include "verify/cg.h"
 #include "verify/check.h"
 
-static const char *const format_names[VENDOR_FORMATS] = {"CSR", "sliced ELL"};
+static const char *const format_names[] = {
+    [VENDOR_CSR] = "CSR", [VENDOR_SLICED_ELL] = "sliced ELL"};
 
 struct vendor *rival_open(cgsolve_device *device)
 {

@@ -28,7 +28,7 @@ START_TEST(agrees_within_rounding)
 }
 END_TEST
 
-/* The benchmark's rival must be CG too, in both of its formats. */
+/* The benchmark's rival must be CG too, in each of its formats. */
 START_TEST(the_fastest_form_follows_the_textbook)
 {
     enum { ITERATIONS = 10 };

@@ -5,8 +5,6 @@
 #include "verify/check.h"
 #include "verify/vendor.h"
 
-enum { SLICE = 32, PADDING_COLUMN = -1 };
-
 static cudaDataType data_type(cgsolve_precision precision)
 {
     return precision == CGSOLVE_SINGLE ? CUDA_R_32F : CUDA_R_64F;
@@ -24,6 +22,9 @@ static void store_csr(struct vendor_product *product, const cgsolve_matrix *csr)
                                CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
                                data_type(product->precision)));
 }
+
+#if VENDOR_HAS_SLICED_ELL
+enum { SLICE = 32, PADDING_COLUMN = -1 };
 
 /* Rows past the end, which fill the last slice, are empty. */
 static int32_t row_length(const cgsolve_matrix *csr, int64_t i)
@@ -80,6 +81,13 @@ static void store_sliced_ell(struct vendor_product *product, const cgsolve_matri
     free(columns);
     free(starts);
 }
+#else
+static void store_sliced_ell(struct vendor_product *product, const cgsolve_matrix *csr)
+{
+    (void)product, (void)csr;
+    quit(EXIT_SYSTEM, "this cuSPARSE has no sliced ELL");
+}
+#endif
 
 /* The scalars of y = 1 Ax + 0 y. */
 static const void *scalar(cgsolve_precision precision, int value)

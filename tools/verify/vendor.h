@@ -40,7 +40,13 @@ double vendor_host_dot(const struct vendor *vendor, cgsolve_precision precision,
 
 /* ---- Matrices -------------------------------------------------------------------------------- */
 
-enum vendor_format { VENDOR_CSR, VENDOR_SLICED_ELL, VENDOR_FORMATS };
+/* Sliced ELL came with cuSPARSE 12.1, which is in CUDA 12.1 Update 1. */
+#define VENDOR_HAS_SLICED_ELL (CUSPARSE_VERSION >= 12100)
+
+enum vendor_format { VENDOR_CSR, VENDOR_SLICED_ELL };
+
+/* How many of those, from the first, this cuSPARSE has. */
+#define VENDOR_FORMATS (VENDOR_HAS_SLICED_ELL ? 2 : 1)
 
 /* y = Ax, for one matrix and one pair of vectors. */
 struct vendor_product {
