@@ -1,19 +1,30 @@
-# Enables CUDA if there is a toolkit, and sets CGSOLVE_HAS_CUDA.
+# Enables CUDA if there is a usable toolkit, and sets CGSOLVE_HAS_CUDA.
+include(${CMAKE_CURRENT_LIST_DIR}/find_nvcc.cmake)
+
 set(CGSOLVE_HAS_CUDA OFF)
-if(CGSOLVE_CUDA AND NOT CMAKE_CUDA_COMPILER)
-  set(ENV{PATH} "$ENV{PATH}:/usr/local/cuda/bin") # NVIDIA's packages leave nvcc off the path
-  include(CheckLanguage)
-  check_language(CUDA)
-endif()
-if(NOT CGSOLVE_CUDA OR NOT CMAKE_CUDA_COMPILER)
-  message(STATUS "cgsolve: building the CPU back end alone")
+if(NOT CGSOLVE_CUDA)
+  message(STATUS "cgsolve: building the CPU back end alone, as CGSOLVE_CUDA is off")
   return()
+endif()
+cgsolve_locate_nvcc(nvcc_command)
+if(NOT nvcc_command)
+  message(STATUS "cgsolve: building the CPU back end alone, as no nvcc was found")
+  return()
+endif()
+cgsolve_check_nvcc(why_not ${nvcc_command})
+if(why_not)
+  message(WARNING "cgsolve: building the CPU back end alone, as ${why_not}.")
+  return()
+endif()
+if(NOT CMAKE_CUDA_COMPILER)
+  unset(CMAKE_CUDA_COMPILER) # a parent's failed check_language would hide the cache's value
+  set(CMAKE_CUDA_COMPILER ${nvcc_command} CACHE FILEPATH "CUDA compiler" FORCE)
 endif()
 
 # Each architecture multiplies the build time, and `native` fails without a GPU. So by default:
 # machine code for the GPU present, else for 9.0, and PTX for all others.
 function(cgsolve_choose_architectures result)
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listing)
+  execute_process(COMMAND ${nvcc_command} --list-gpu-code OUTPUT_VARIABLE listing)
   string(REGEX MATCHALL "[0-9]+" known "${listing}")
   list(FILTER known INCLUDE REGEX "^(75|[89].|...)$")
   list(SORT known COMPARE NATURAL)
