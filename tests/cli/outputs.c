@@ -41,10 +41,12 @@ END_TEST
 START_TEST(keeps_the_old_result_when_the_disk_is_full)
 {
     run(0, SYSTEM);
+    double before[ROWS], after[ROWS];
+    read_result("x", before, ROWS);
     write_system(20000);
     finish(start("ulimit -f 64", SYSTEM "--max-iterations 1"), 3);
-    double x[ROWS];
-    ck_assert_int_eq(read_result("x", x, ROWS), ROWS);
+    ck_assert_int_eq(read_result("x", after, ROWS), ROWS);
+    ck_assert_mem_eq(after, before, sizeof before);
     glob_t files;
     glob("*", GLOB_PERIOD, NULL, &files);
     ck_assert_int_eq(files.gl_pathc, 7); /* . .. err matrix.h5 out rhs.h5 solution.h5 */

@@ -75,7 +75,10 @@ START_TEST(reports_the_worst_of_several_vectors)
     ASSERT_HOLDS(err, "vector 1: iteration-limit");
     double x[3 * ROWS];
     ck_assert_int_eq(read_result("x", x, COUNT(x)), COUNT(x));
-    ck_assert_double_eq(x[3 * ROWS - 1], ROWS);
+    for (int i = 0; i < ROWS; i++) { /* the guess already solved the first and the last */
+        ck_assert_double_eq(x[i], i + 1);
+        ck_assert_double_eq(x[2 * ROWS + i], i + 1);
+    }
 }
 END_TEST
 

@@ -49,6 +49,7 @@ static void expect_reference(const char *file, const struct answer *answer)
     for (char line[64]; fgets(line, sizeof line, stream); count++) {
         ck_assert_int_lt(count, answer->length);
         const double value = strtod(line, NULL);
+        ck_assert_double_finite(answer->x[count]); /* fmax would pass over a NaN */
         largest = fmax(largest, fabs(value));
         worst = fmax(worst, fabs(value - answer->x[count]));
     }
