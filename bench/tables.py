@@ -36,7 +36,6 @@ def power(key: str) -> Callable[[Record], str]:
 PROBLEM = ("problem", problem_name)
 ROWS = ("rows", power("rows"))
 SPEEDUP = ("times as fast", figure("speedup"))
-TARGET = ("target", text("target_speedup"))
 COPY = ("of the copy rate", figure("copy_percent", "%"))
 ITERATION = [
     ("storage", text("storage")),
@@ -53,7 +52,7 @@ TABLES: list[tuple[str, str, str, list[Column]]] = [
         "One plain iteration",
         "problem",
         "iteration_us",
-        [PROBLEM, *ITERATION, TARGET, ("float32, µs", figure("single_iteration_us"))],
+        [PROBLEM, *ITERATION, ("float32, µs", figure("single_iteration_us"))],
     ),
     (
         "Set-up and solve",
@@ -66,8 +65,7 @@ TABLES: list[tuple[str, str, str, list[Column]]] = [
             ("set-up, ms", figure("setup_ms")),
             ("solve, ms", figure("solve_ms")),
             ("both, ms", figure("solution_ms")),
-            ("target", text("target_solution_ms")),
-            ("B a row", figure("solution_held_per_row")),
+            ("device memory, bytes a row", figure("solution_held_per_row")),
             ("gtsv2_nopivot, ms", figure("gtsv2_nopivot_ms")),
         ],
     ),
@@ -81,7 +79,6 @@ TABLES: list[tuple[str, str, str, list[Column]]] = [
             ("iterations", figure("iterations")),
             ("each, µs", figure("iteration_us")),
             ("beyond them, µs", figure("overhead_us")),
-            ("target", text("target_overhead_us")),
         ],
     ),
     (
@@ -123,7 +120,6 @@ TABLES: list[tuple[str, str, str, list[Column]]] = [
             ("rival", text("rival")),
             ("its ms", figure("rival_ms")),
             SPEEDUP,
-            ("target", figure("target_speedup")),
         ],
     ),
 ]

@@ -242,9 +242,10 @@ typedef enum cgsolve_reason {
     CGSOLVE_INTERRUPTED = 5            /* the monitor asked to stop; x is the last iterate */
 } cgsolve_reason;
 
-/* The next part of the convergence history. The device reports in batches, every few
- * milliseconds. A part may begin by repeating the last iteration of the part before it, when the
- * true residual has replaced the updated one. The last value of the last part is the true one. */
+/* The next part of the convergence history. The device reports in batches of iterations, which on
+ * a GPU aim to last no more than about 40 ms. A part may begin by repeating the last iteration of
+ * the part before it, when the true residual has replaced the updated one. The last value of the
+ * last part is the true one. */
 typedef struct cgsolve_progress {
     uint64_t size;
     int64_t first; /* residual_norms[k] is |r| after iteration first + k; 0 is the start */
