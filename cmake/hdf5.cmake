@@ -58,6 +58,6 @@ elseif(CGSOLVE_HDF5_FOUND)
   target_link_libraries(cgsolve_hdf5 INTERFACE PkgConfig::CGSOLVE_HDF5)
   set(CGSOLVE_HDF5_PACKAGE ${CGSOLVE_HDF5_MODULE_NAME})
 else()
-  message(FATAL_ERROR "cgsolve: HDF5 ${oldest_hdf5} or later was not found. Install it, or name its "
-                      "prefix in CMAKE_PREFIX_PATH. With CGSOLVE_PROGRAMS=OFF none is needed.")
+  message(FATAL_ERROR "cgsolve: HDF5 ${oldest_hdf5} or later was not found. Install it, or name "
+                      "its prefix in CMAKE_PREFIX_PATH. With CGSOLVE_PROGRAMS=OFF none is needed.")
 endif()

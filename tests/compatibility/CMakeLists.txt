@@ -17,6 +17,7 @@ target_include_directories(cgsolve_io_grown PRIVATE
                            ${CMAKE_CURRENT_BINARY_DIR}/grown ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(cgsolve_io_grown PRIVATE -O0) # to be quick
 target_link_libraries(cgsolve_io_grown PRIVATE cgsolve_io_dependencies)
+set_target_properties(cgsolve_io_grown PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # to be linted once
 
 cgsolve_add_test(grown-structs SOURCES grown_structs.c LIBRARIES cgsolve cgsolve_io_grown)
 target_include_directories(test-grown-structs BEFORE PRIVATE 1.0)

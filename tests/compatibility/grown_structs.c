@@ -29,6 +29,12 @@ static void remove_file(void)
     unlink(path);
 }
 
+static void expect_values(const double *read)
+{
+    for (int i = 0; i < COUNT(values); i++)
+        ck_assert_double_eq(read[i], values[i]);
+}
+
 START_TEST(takes_earlier_output_rules)
 {
     cgsolve_output_rules rules = {.size = sizeof rules};
@@ -46,7 +52,7 @@ START_TEST(takes_an_earlier_solution)
     MUST(cgsolve_write_solution(path, &solution, &error));
     cgsolve_file_vectors *x;
     MUST(cgsolve_read_vectors(path, COUNT(values), CGSOLVE_GUESS, &x, &error));
-    ck_assert_mem_eq(x->values, values, sizeof values);
+    expect_values(x->values);
     cgsolve_file_vectors_free(x);
 }
 END_TEST
@@ -59,7 +65,7 @@ START_TEST(takes_an_earlier_matrix_and_gives_one_that_can_be_copied)
     MUST(cgsolve_read_matrix(path, &file, &error));
     const cgsolve_matrix copy = *file->matrix;
     ck_assert_uint_eq(copy.size, sizeof copy);
-    ck_assert_mem_eq(copy.values, values, sizeof values);
+    expect_values(copy.values);
     cgsolve_file_matrix_free(file);
 }
 END_TEST
