@@ -1,6 +1,5 @@
 /* What the parts of the benchmark share. They reach the solver through cgsolve.h alone. */
-#ifndef BENCH_BENCH_H
-#define BENCH_BENCH_H
+#pragma once
 
 #include "cgsolve.h"
 #include "generate/problems.h"
@@ -80,5 +79,3 @@ void run_solution(const struct bench *bench, const struct system *system,
 void run_size(const struct bench *bench, int power);
 void run_blocks(const struct bench *bench, int power);
 void run_overhead(const struct bench *bench);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing a building block, whoever's it is. */
-#ifndef BENCH_BLOCKS_H
-#define BENCH_BLOCKS_H
+#pragma once
 
 #include "bench.h"
 
@@ -28,5 +27,3 @@ struct contestant {
 /* Microseconds for each of many calls in a row. */
 double time_block(const struct bench *bench, const struct contestant *contestant, enum block block,
                   const struct operands *in);
-
-#endif

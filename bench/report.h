@@ -1,6 +1,5 @@
 /* Records of figures on standard output: as text for people, or as one JSON object a line. */
-#ifndef BENCH_REPORT_H
-#define BENCH_REPORT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -24,5 +23,3 @@ bool close_to(double value, double expected, double tolerance);
 
 /* The program's exit code: 1 if any result was wrong. */
 int report_close(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The vendor's side of each measurement, in microseconds. These need bench->vendor. */
-#ifndef BENCH_RIVAL_H
-#define BENCH_RIVAL_H
+#pragma once
 
 #include "blocks.h"
 
@@ -24,5 +23,3 @@ double rival_block(const struct bench *bench, const cgsolve_matrix *csr, enum bl
 
 /* gtsv2_nopivot, on a system with three diagonals and at least three rows. */
 double rival_tridiagonal(const struct bench *bench, const struct system *system);
-
-#endif

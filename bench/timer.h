@@ -8,8 +8,7 @@
  *         work;
  *         timer_stop(&timer);
  *     } */
-#ifndef BENCH_TIMER_H
-#define BENCH_TIMER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -34,5 +33,3 @@ double timer_median(struct timer *timer);
 
 /* The time of each further step of a longer run, or NaN if noise made that run the faster. */
 double time_per_step(double short_run, double long_run, int64_t further_steps);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the experiments in CUDA share. Their sizes are powers of two, so no kernel needs a tail. */
-#ifndef BENCH_EXPERIMENTS_LAB_CUH
-#define BENCH_EXPERIMENTS_LAB_CUH
+#pragma once
 
 #include <cublas_v2.h>
 #include <cusparse.h>
@@ -69,5 +68,3 @@ __device__ inline double block_sum(double value)
             value += warp_sums[warp];
     return value;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Small experiments on how to write these kernels. Each file answers one question. */
-#ifndef BENCH_EXPERIMENTS_LAB_H
-#define BENCH_EXPERIMENTS_LAB_H
+#pragma once
 
 #include "bench.h"
 
@@ -41,5 +40,3 @@ void ask_sums(const struct lab *lab);
 void ask_fusing(const struct lab *lab);
 void ask_allocating(const struct lab *lab);
 void ask_crossover(const struct lab *lab);
-
-#endif

@@ -1,7 +1,6 @@
 /* Warnings, errors and the end of the program. The libraries' messages name no options, so the
  * way out is added here. */
-#ifndef CLI_MESSAGES_H
-#define CLI_MESSAGES_H
+#pragma once
 
 #include "run.h"
 
@@ -29,5 +28,3 @@ void keep_control_of_exit(struct run *run);
 
 /* Ends the program at once. Unloading CUDA and freeing the arrays first would only add time. */
 _Noreturn void leave(enum exit_code code);
-
-#endif

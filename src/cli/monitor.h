@@ -1,6 +1,5 @@
 /* Watches one solve: keeps its history, shows progress, and stops it on SIGINT or SIGTERM. */
-#ifndef CLI_MONITOR_H
-#define CLI_MONITOR_H
+#pragma once
 
 #include "run.h"
 
@@ -19,5 +18,3 @@ bool was_interrupted(void);
 
 /* A cgsolve_monitor, whose context is a struct monitor. */
 int watch_solve(void *context, const cgsolve_progress *progress);
-
-#endif

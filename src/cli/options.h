@@ -1,6 +1,5 @@
 /* The command line. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ struct options {
 
 /* Explains the first mistake, but reads on past it, so that `json` is always set. */
 bool parse_options(int argc, char **argv, struct options *options, cgsolve_error *mistake);
-
-#endif

@@ -1,6 +1,5 @@
 /* The convergence history as an SVG picture. It holds none of the user's text. */
-#ifndef CLI_PLOT_H
-#define CLI_PLOT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -11,5 +10,3 @@
 
 /* `tolerances` has one entry for each right-hand side. */
 void draw_history(FILE *svg, const cgsolve_solution *solution, const double *tolerances);
-
-#endif

@@ -1,6 +1,5 @@
 /* The progress line, on a terminal. */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#pragma once
 
 #include "monitor.h"
 
@@ -9,5 +8,3 @@ void show_progress(const struct monitor *monitor);
 
 /* Erases the line, if there is one. */
 void clear_progress(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* One run of the command. main.c takes it through the stages below, in their order. */
-#ifndef CLI_RUN_H
-#define CLI_RUN_H
+#pragma once
 
 #include <pthread.h>
 
@@ -66,5 +65,3 @@ void set_up_solver(struct run *run);
 void solve_all(struct run *run);
 void write_outputs(struct run *run);
 void print_report(const struct run *run);
-
-#endif

@@ -1,7 +1,6 @@
 /* The names of files and objects may hold any bytes. These make text of them, by writing a byte
  * that does not fit as \xNN. */
-#ifndef CLI_TEXT_H
-#define CLI_TEXT_H
+#pragma once
 
 enum { LONGEST_TEXT = 16384 };
 
@@ -14,5 +13,3 @@ struct text as_unicode(const char *bytes);
 
 /* The same without control characters, which would break a line or command the terminal. */
 struct text as_one_line(const char *bytes);
-
-#endif

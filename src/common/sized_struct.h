@@ -1,7 +1,6 @@
 /* Public structs begin with their size and grow only at their ends, so a caller built against any
  * release can be served. Both libraries read and write such structs through this header. */
-#ifndef COMMON_SIZED_STRUCT_H
-#define COMMON_SIZED_STRUCT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -48,5 +47,3 @@ static inline void write_sized_struct(void *callers, const void *own, size_t siz
     memcpy(callers, own, written);
     *room = written;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Arrays of numbers, on the heap or mapped from a file. All zeros is an empty array. */
-#ifndef IO_ARRAY_H
-#define IO_ARRAY_H
+#pragma once
 
 #include "io/task.h"
 
@@ -57,5 +56,3 @@ static inline void set_value(struct array *array, int64_t k, double value)
     else
         ((float *)array->data)[k] = (float)value;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A matrix or some vectors as a file holds them. Every reader describes what it finds as one of
  * these, and all that follows is the same for every format. */
-#ifndef IO_OBJECT_H
-#define IO_OBJECT_H
+#pragma once
 
 #include "io/array.h"
 
@@ -91,5 +90,3 @@ struct cell {
 typedef bool entry_visitor(void *context, struct cell entry);
 bool each_entry(struct task *task, const struct object *object, entry_visitor *visit,
                 void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* One call into the library: what it is working on, and the first thing that went wrong. */
-#ifndef IO_TASK_H
-#define IO_TASK_H
+#pragma once
 
 #include <hdf5.h>
 #include <inttypes.h>
@@ -52,5 +51,3 @@ bool is_among(const char *word, const char *const *names);
 
 /* Adds to the text in a buffer of `size` bytes. False if it had to be cut short. */
 __attribute__((format(printf, 3, 4))) bool append(char *text, size_t size, const char *format, ...);
-
-#endif

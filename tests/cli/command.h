@@ -1,6 +1,5 @@
 /* Runs the command from outside. Each test has a folder of its own, with matrix.h5 and rhs.h5. */
-#ifndef CLI_TEST_COMMAND_H
-#define CLI_TEST_COMMAND_H
+#pragma once
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -46,5 +45,3 @@ int read_result(const char *dataset, double *values, int room);
 void add_usage_tests(TCase *tests);
 void add_output_tests(TCase *tests);
 void add_solving_tests(TCase *tests);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the tests of cgsolve_io share. */
-#ifndef TESTS_IO_TESTS_H
-#define TESTS_IO_TESTS_H
+#pragma once
 
 #include <hdf5.h>
 #include <stdbool.h>
@@ -76,5 +75,3 @@ extern const cgsolve_solution sample_solution;
 struct refusal {
     const char *content, *pattern;
 };
-
-#endif

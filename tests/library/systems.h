@@ -1,6 +1,5 @@
 /* Systems for the tests to solve, and naive arithmetic to hold the answers against. */
-#ifndef TESTS_LIBRARY_SYSTEMS_H
-#define TESTS_LIBRARY_SYSTEMS_H
+#pragma once
 
 #include <math.h>
 #include <stdbool.h>
@@ -58,5 +57,3 @@ cgsolve_matrix moved_to_device(cgsolve_matrix matrix);
 
 /* |b - Ax| / |b|, in long double. `noise` is how far off that itself may be. */
 double true_residual(const struct model *model, const double *x, double *noise);
-
-#endif

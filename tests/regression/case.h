@@ -1,6 +1,5 @@
 /* The attributes of a file in data/regression. scripts/add-case.py describes them. */
-#ifndef REGRESSION_CASE_H
-#define REGRESSION_CASE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,5 +14,3 @@ struct test_case {
 
 void read_case(const char *path, struct test_case *test_case);
 void record_results(const char *path, const char results[CASE_TEXT]);
-
-#endif

@@ -1,6 +1,5 @@
 /* Every test program is `test-NAME [DEVICE]`, run from the root of the checkout. */
-#ifndef TESTS_MAIN_H
-#define TESTS_MAIN_H
+#pragma once
 
 #include <check.h>
 
@@ -22,5 +21,3 @@ void add_tests(TCase *tests);
     } while (0)
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
-
-#endif

@@ -1,6 +1,5 @@
 /* A problem's matrix, written out in new host arrays of doubles. */
-#ifndef GENERATE_MATRICES_H
-#define GENERATE_MATRICES_H
+#pragma once
 
 #include "cgsolve.h"
 #include "generate/problems.h"
@@ -19,5 +18,3 @@ cgsolve_matrix csr_matrix(int64_t n, const int32_t *pointers, const int32_t *col
 int32_t require_32_bits(int64_t entries);
 
 void matrix_free(cgsolve_matrix *matrix);
-
-#endif

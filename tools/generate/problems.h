@@ -1,6 +1,5 @@
 /* The benchmark problems. Each is a rule that gives any one row of its matrix. */
-#ifndef GENERATE_PROBLEMS_H
-#define GENERATE_PROBLEMS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,5 +42,3 @@ void problem_row(const struct problem *problem, int64_t i, struct term row[MAX_T
 /* New arrays: the right-hand side, and Ax. */
 double *problem_rhs(const struct problem *problem);
 double *problem_times(const struct problem *problem, const double *x);
-
-#endif

@@ -1,6 +1,5 @@
 /* Random numbers that depend on an index alone, so that any thread can draw any of them. */
-#ifndef GENERATE_RANDOM_H
-#define GENERATE_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -18,5 +17,3 @@ static inline double uniform(uint64_t index)
 {
     return (double)(mix(index) >> 11) * 0x1p-53;
 }
-
-#endif

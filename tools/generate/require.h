@@ -1,6 +1,5 @@
 /* Memory and library calls for the measuring programs, which end at their first failure. */
-#ifndef GENERATE_REQUIRE_H
-#define GENERATE_REQUIRE_H
+#pragma once
 
 #include "cgsolve.h"
 
@@ -34,5 +33,3 @@ void *upload_reals(cgsolve_device *device, const double *from, int64_t count,
 /* A new copy of a device array on the host, widened to double. */
 double *download_reals(cgsolve_device *device, const void *from, int64_t count,
                        cgsolve_precision precision);
-
-#endif

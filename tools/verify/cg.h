@@ -1,6 +1,5 @@
 /* Plain CG from cuSPARSE and cuBLAS, in the textbook's form and at its fastest. */
-#ifndef VERIFY_CG_H
-#define VERIFY_CG_H
+#pragma once
 
 #include "verify/vendor.h"
 
@@ -26,5 +25,3 @@ int64_t vendor_cg_iterate(struct vendor_cg *cg, double tolerance, int64_t limit)
 /* The fastest form, in double only: a graph of that many iterations, with its scalars on the
  * device and no stopping test. Leaves the vectors in need of a new start. */
 cudaGraphExec_t vendor_cg_capture(struct vendor_cg *cg, const double *b, int64_t iterations);
-
-#endif

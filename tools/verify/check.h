@@ -1,6 +1,5 @@
 /* Calls to NVIDIA's libraries, which quit with the call and its place if they fail. */
-#ifndef VERIFY_CHECK_H
-#define VERIFY_CHECK_H
+#pragma once
 
 #include <cuda_runtime_api.h>
 
@@ -17,5 +16,3 @@
         if (failure)                                                                         \
             quit(EXIT_SYSTEM, "%s:%d: %s: %s", __FILE__, __LINE__, #call, explain(failure)); \
     } while (0)
-
-#endif

@@ -1,6 +1,5 @@
 /* Holds our operations against the vendor's, within what rounding can explain. */
-#ifndef VERIFY_COMPARE_H
-#define VERIFY_COMPARE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -36,5 +35,3 @@ static inline bool within_bound(struct difference difference)
 /* The device is a GPU, and `csr` a definite matrix in the form of problem_csr. */
 struct verdict compare_with_vendor(cgsolve_device *device, const cgsolve_matrix *csr,
                                    cgsolve_precision precision);
-
-#endif

@@ -1,6 +1,5 @@
 /* CG's scalars on the device. cuBLAS cannot divide there, so two one-thread kernels do. */
-#ifndef VERIFY_SCALARS_H
-#define VERIFY_SCALARS_H
+#pragma once
 
 #include <cuda_runtime_api.h>
 
@@ -17,6 +16,4 @@ cudaError_t launch_beta(struct cg_scalars *scalars, cudaStream_t stream);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 /* Any matrix in the one form that both cuSPARSE and we take. */
-#ifndef VERIFY_SYMMETRIC_H
-#define VERIFY_SYMMETRIC_H
+#pragma once
 
 #include "cgsolve.h"
 
@@ -8,5 +7,3 @@
  * problem_csr. It is scaled by a power of two so that its largest value, in [1, 2), fits a float.
  * Release it with matrix_free. */
 cgsolve_matrix symmetric_csr(const cgsolve_matrix *matrix);
-
-#endif

@@ -1,8 +1,7 @@
 /* What the comparisons share. Their bounds rest on one fact: a sum of m products, in any order and
  * with or without fma, is off by at most m u times the sum of their magnitudes, where u is the
  * unit roundoff. Two such sums differ by at most twice that. */
-#ifndef VERIFY_TRIAL_H
-#define VERIFY_TRIAL_H
+#pragma once
 
 #include <float.h>
 
@@ -30,5 +29,3 @@ int weigh_row(const cgsolve_matrix *csr, int i, const double *x, double *weight)
 /* Each fills in its part of the verdict. */
 void compare_blocks(const struct trial *t, struct verdict *verdict);
 void compare_solves(const struct trial *t, struct verdict *verdict);
-
-#endif

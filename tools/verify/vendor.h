@@ -1,7 +1,6 @@
 /* Our operations, done by cuBLAS and cuSPARSE on the stream of one of our devices. Vectors are in
  * device memory, and so are results unless stated. Any failure quits. */
-#ifndef VERIFY_VENDOR_H
-#define VERIFY_VENDOR_H
+#pragma once
 
 #include <cublas_v2.h>
 #include <cusparse.h>
@@ -64,5 +63,3 @@ struct vendor_product vendor_product_create(const struct vendor *vendor, const c
                                             void *x, void *y);
 void vendor_multiply(const struct vendor_product *product);
 void vendor_product_destroy(struct vendor_product *product);
-
-#endif

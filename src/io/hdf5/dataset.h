@@ -1,6 +1,5 @@
 /* HDF5 datasets and attributes: what they hold, and reading them. */
-#ifndef IO_HDF5_DATASET_H
-#define IO_HDF5_DATASET_H
+#pragma once
 
 #include "io/object.h"
 
@@ -50,5 +49,3 @@ struct word {
     char text[NAME_BYTES];
 };
 struct word find_word(struct task *task, hid_t owner, const char *const *names);
-
-#endif

@@ -1,6 +1,5 @@
 /* netCDF's conventions for values that are packed or missing. */
-#ifndef IO_HDF5_ENCODING_H
-#define IO_HDF5_ENCODING_H
+#pragma once
 
 #include "io/hdf5/dataset.h"
 
@@ -18,5 +17,3 @@ bool is_plain(const struct encoding *encoding);
 
 /* Turns the object's stored values into the real ones, in place. */
 bool decode(struct task *task, const struct encoding *encoding, struct object *object);
-
-#endif

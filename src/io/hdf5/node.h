@@ -1,6 +1,5 @@
 /* An open group or dataset of an HDF5 file, and the object that it is recognised as. */
-#ifndef IO_HDF5_NODE_H
-#define IO_HDF5_NODE_H
+#pragma once
 
 #include "io/hdf5/dataset.h"
 
@@ -23,5 +22,3 @@ bool is_part(const struct node *node, const char *name);
 bool load_node(struct task *task, struct node *node, int64_t trusted_length);
 
 void close_node(struct node *node);
-
-#endif

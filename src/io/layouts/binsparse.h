@@ -1,6 +1,5 @@
 /* Binsparse: arrays in a group, and a JSON descriptor that says what they are. */
-#ifndef IO_LAYOUTS_BINSPARSE_H
-#define IO_LAYOUTS_BINSPARSE_H
+#pragma once
 
 #include "io/object.h"
 
@@ -12,5 +11,3 @@ struct descriptor {
 };
 
 bool parse_descriptor(struct task *task, const char *json, struct descriptor *descriptor);
-
-#endif

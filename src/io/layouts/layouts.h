@@ -1,8 +1,7 @@
 /* The ways in which programs lay a matrix out in HDF5, one to a source file. Each describes a node
  * of its kind in node->object and opens its arrays, and leaves any other node as it was. False
  * means that the node is of its kind but flawed. */
-#ifndef IO_LAYOUTS_LAYOUTS_H
-#define IO_LAYOUTS_LAYOUTS_H
+#pragma once
 
 #include "io/hdf5/node.h"
 
@@ -15,5 +14,3 @@ bool recognise_binsparse(struct task *task, struct node *node);
 void recognise_dense(struct node *node);
 bool recognise_band(struct task *task, struct node *node, hid_t parent, const char *name);
 bool recognise_julia(struct task *task, struct node *node);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tells what an HDF5 group or dataset is, by offering it to the layouts. */
-#ifndef IO_LAYOUTS_RECOGNISE_H
-#define IO_LAYOUTS_RECOGNISE_H
+#pragma once
 
 #include "io/hdf5/node.h"
 
@@ -9,5 +8,3 @@ enum { MAX_LINKS = 200000 }; /* that one search looks at */
 /* Opens the member `name` of `parent` and fills in all but the arrays of its object. If that has a
  * flaw, the task fails, but the node still tells what it could. Close the node either way. */
 bool open_node(struct task *task, hid_t parent, const char *name, struct node *node);
-
-#endif

@@ -1,6 +1,5 @@
 /* Vectors in float64, one after another, from any object that holds some. */
-#ifndef IO_READ_VECTORS_H
-#define IO_READ_VECTORS_H
+#pragma once
 
 #include "cgsolve_io.h"
 
@@ -8,5 +7,3 @@
 cgsolve_status read_vectors(const char *source, int64_t n, cgsolve_role role,
                             const char *matrix_path, cgsolve_file_vectors **vectors,
                             cgsolve_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the caller is looking for, and how well an object fits that. */
-#ifndef IO_SEARCH_QUERY_H
-#define IO_SEARCH_QUERY_H
+#pragma once
 
 #include "io/object.h"
 
@@ -28,5 +27,3 @@ bool check_fit(struct task *task, const struct query *query, const struct object
  * (it is ambiguous), or neither. */
 bool holds_consecutive(const struct object *object, int64_t n);
 bool holds_interleaved(const struct object *object, int64_t n);
-
-#endif

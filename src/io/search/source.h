@@ -1,6 +1,5 @@
 /* From a source, "file" or "file:/path", to the object in it, whatever the format. */
-#ifndef IO_SEARCH_SOURCE_H
-#define IO_SEARCH_SOURCE_H
+#pragma once
 
 #include "io/search/query.h"
 
@@ -19,5 +18,3 @@ bool read_object(struct task *task, const struct query *query, struct object *ob
 
 /* "file:/path" for what was read, to be freed. */
 char *name_of_object(struct task *task);
-
-#endif

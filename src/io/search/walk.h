@@ -1,6 +1,5 @@
 /* Visits everything below one place in an HDF5 file. */
-#ifndef IO_SEARCH_WALK_H
-#define IO_SEARCH_WALK_H
+#pragma once
 
 #include "io/hdf5/node.h"
 
@@ -28,5 +27,3 @@ bool walk(struct task *task, hid_t file, object_visitor *visit, void *context);
 
 /* open_node for the object at task->path. */
 bool open_path(struct task *task, hid_t file, struct node *node);
-
-#endif

@@ -1,6 +1,5 @@
 /* Lines of numbers, from plain or gzipped text. The caller's locale has no effect. */
-#ifndef IO_TEXT_LINES_H
-#define IO_TEXT_LINES_H
+#pragma once
 
 #include <locale.h>
 #include <zlib.h>
@@ -39,5 +38,3 @@ bool next_number(struct lines *lines, double *number);
 
 #define REFUSE_LINE(lines, format, ...) \
     REFUSE((lines)->task, "line %" PRId64 ": " format, (lines)->number, __VA_ARGS__)
-
-#endif

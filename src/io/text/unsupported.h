@@ -1,10 +1,7 @@
 /* Files that users often bring, but that are neither HDF5 nor Matrix Market. */
-#ifndef IO_TEXT_UNSUPPORTED_H
-#define IO_TEXT_UNSUPPORTED_H
+#pragma once
 
 #include <stddef.h>
 
 /* What a file that begins with these bytes is, and what to do about it. */
 const char *describe_unsupported(const char *start, size_t length);
-
-#endif

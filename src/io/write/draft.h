@@ -1,7 +1,6 @@
 /* A draft is a temporary file that is renamed once it is complete, so that an output appears whole
  * or not at all. */
-#ifndef IO_WRITE_DRAFT_H
-#define IO_WRITE_DRAFT_H
+#pragma once
 
 #include <sys/stat.h>
 
@@ -28,5 +27,3 @@ bool check_folder(struct task *task);
 
 /* Fails the task with the text of an errno value. Returns false. */
 bool fail_to_write(struct task *task, int number);
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes an HDF5 file as a draft. After a failure the calls do nothing, so only the end needs a
  * check. */
-#ifndef IO_WRITE_WRITER_H
-#define IO_WRITE_WRITER_H
+#pragma once
 
 #include "io/object.h"
 #include "io/write/draft.h"
@@ -21,5 +20,3 @@ void put_dataset(struct writer *writer, const char *path, hid_t type, struct sha
                  const void *values);
 void put_attribute(struct writer *writer, const char *owner, const char *name, hid_t type,
                    struct shape shape, const void *values);
-
-#endif
