@@ -5,10 +5,13 @@ function(cgsolve_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 library "" "" "OBJECTS;LINK")
   list(TRANSFORM library_OBJECTS REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
 
+  # Beside clang, CMAKE_LINKER may be an lld that lacks the option below.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=ld OUTPUT_VARIABLE ld
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
   set(merged ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(
     OUTPUT ${merged}
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged} ${objects}
+    COMMAND ${ld} -r --force-group-allocation -o ${merged} ${objects}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=cgsolve_* ${merged}
     DEPENDS ${library_OBJECTS} ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)

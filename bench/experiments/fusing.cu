@@ -4,7 +4,7 @@
 
 #include "experiments/lab.cuh"
 
-static __global__ void descend(double *x, const double *p, double *r, const double *q,
+static __global__ void update_residual(double *x, const double *p, double *r, const double *q,
                                double *parts)
 {
     const int i = thread_index();
@@ -43,7 +43,7 @@ static void compare(const lab *lab, int n)
 
     variant.name = "one fused pass";
     attempt(lab, variant, [&] {
-        launch(lab, descend, n, x, p, r, q, parts);
+        launch(lab, update_residual, n, x, p, r, q, parts);
         REQUIRE(cgsolve_sum(gpu, CGSOLVE_DOUBLE, n / THREADS, parts, lab->result, &error));
     });
     const double fused = last_result(lab);

@@ -1,36 +1,50 @@
-# The back ends, as object libraries. Sets CGSOLVE_KERNELS to them, and CGSOLVE_KERNELS_LINK to
-# what they need.
+# The kernels and the back ends, as object libraries. Sets CGSOLVE_KERNELS to them, and
+# CGSOLVE_KERNELS_LINK to what they need.
 set(objects)
 set(link OpenMP::OpenMP_C m)
-
-function(add_kernels name)
-  add_library(${name} OBJECT ${ARGN})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(${name} PRIVATE ${link})
-  # The same bits everywhere: no contraction into fma but where the source says so.
-  target_compile_options(${name} PRIVATE
-    "$<$<COMPILE_LANGUAGE:C>:-ffp-contract=off;-fno-fast-math;-fno-math-errno;-fno-trapping-math>"
-    "$<$<COMPILE_LANGUAGE:C>:-Wdouble-promotion>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-fno-exceptions>")
-  set(objects ${objects} ${name} PARENT_SCOPE)
-endfunction()
-
-set(once queue.c cpu/backend.c)
-set(each_precision cpu/loops.c)
-set(single_only)
 if(CGSOLVE_HAS_CUDA)
   find_package(Threads REQUIRED)
   list(APPEND link CUDA::cudart_static Threads::Threads stdc++)
-  list(APPEND once cuda/backend.c cuda/copy.c cuda/loops.c cuda/finish.cu cuda/windows.cu)
-  list(APPEND each_precision cuda/rows.cu cuda/resident.cu)
-  list(APPEND single_only cuda/chain.cu)
 endif()
 
-add_kernels(cgsolve_kernels ${once})
-add_kernels(cgsolve_kernels_double ${each_precision})
-add_kernels(cgsolve_kernels_single ${each_precision} ${single_only})
-target_compile_definitions(cgsolve_kernels_double PRIVATE SINGLE=0)
-target_compile_definitions(cgsolve_kernels_single PRIVATE SINGLE=1)
+macro(add_objects name)
+  cmake_parse_arguments(sources "" "" "CUDA;DEFINE" ${ARGN})
+  add_library(${name} OBJECT ${sources_UNPARSED_ARGUMENTS})
+  if(CGSOLVE_HAS_CUDA)
+    target_sources(${name} PRIVATE ${sources_CUDA})
+  endif()
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(${name} PRIVATE ${sources_DEFINE}
+                             CGSOLVE_HAS_CUDA=$<BOOL:${CGSOLVE_HAS_CUDA}>)
+  target_link_libraries(${name} PRIVATE ${link})
+  # The same bits everywhere, whatever fast mathematics a parent project asks for.
+  target_compile_options(${name} PRIVATE
+    "$<$<COMPILE_LANGUAGE:C>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wdouble-promotion;-Wno-missing-field-initializers>"
+    "$<$<COMPILE_LANG_AND_ID:C,GNU>:--param=vect-epilogues-nomask=0>" # tiles are nearly all whole
+    "$<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed>" # not every loop can be vectorised
+    "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-ftz=false;-prec-div=true;-prec-sqrt=true>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions>")
+  list(APPEND objects ${name})
+endmacro()
+
+# Stamps the kernels of FEATURE/rows.h, with arithmetic of this many bits. Further arguments are
+# the feature's hand-written CUDA that is compiled in the same way.
+macro(add_kernels feature bits)
+  add_objects(cgsolve_${feature}_f${bits} cpu/stamp.c CUDA cuda/stamp.cu ${ARGN}
+              DEFINE REAL_BITS=${bits} "ROWS=<kernels/${feature}/rows.h>")
+endmacro()
+
+add_kernels(cg 64 cg/persistent.cu)
+add_kernels(cg 32 cg/persistent.cu)
+add_kernels(multigrid 32 multigrid/coarse_levels.cu)
+add_kernels(multigrid 64)
+add_kernels(matrix 64)
+add_kernels(blas 64 blas/band_spmv.cu)
+add_kernels(blas 32)
+add_kernels(cholesky 64)
+add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c cpu/backend.c cg/scalars.c
+            CUDA cuda/backend.c cuda/copy.c cuda/rewrites.c cuda/run.c cuda/finish.cu cg/scalars.cu)
 
 set(CGSOLVE_KERNELS ${objects} PARENT_SCOPE)
 set(CGSOLVE_KERNELS_LINK ${link} PARENT_SCOPE)

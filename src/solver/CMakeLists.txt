@@ -2,13 +2,19 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 add_subdirectory(../kernels ${PROJECT_BINARY_DIR}/src/kernels)
 
 add_library(cgsolve_solver OBJECT
-  arena.c blocks.c cg.c cholesky.c descriptor.c device.c estimates.c fast.c inspect.c names.c
-  preconditioner.c rounds.c rows.c sliced.c solve.c solver.c stored.c tidy.c verdict.c
-  multigrid/cycle.c multigrid/grid.c multigrid/hierarchy.c)
+  api/blas.c api/device.c api/names.c api/solve.c api/solver.c
+  matrix/canonicalise.c matrix/csr_builder.c matrix/descriptor.c matrix/operator.c matrix/sliced.c
+  matrix/stored.c matrix/validate.c matrix/working_copy.c
+  cg/estimates.c cg/fused.c cg/iteration.c cg/restart.c cg/solve.c cg/verdict.c cg/workspace.c
+  preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
+  preconditioners/cholesky/cholesky.c
+  preconditioners/multigrid/grid.c preconditioners/multigrid/hierarchy.c
+  preconditioners/multigrid/multigrid.c)
 target_include_directories(cgsolve_solver PUBLIC
                            ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cgsolve_solver PRIVATE CGSOLVE_HAS_CUDA=$<BOOL:${CGSOLVE_HAS_CUDA}>)
-target_compile_options(cgsolve_solver PRIVATE -fno-fast-math -Wno-missing-field-initializers)
+target_compile_options(cgsolve_solver PRIVATE -fno-fast-math -ffp-contract=off
+                       -Wno-missing-field-initializers)
 target_link_libraries(cgsolve_solver PRIVATE OpenMP::OpenMP_C)
 
 cgsolve_add_library(cgsolve OBJECTS cgsolve_solver ${CGSOLVE_KERNELS} LINK ${CGSOLVE_KERNELS_LINK})

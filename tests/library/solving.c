@@ -76,12 +76,18 @@ void assert_converges(const struct outcome *outcome, int64_t most_iterations)
     ck_assert_int_le(outcome->result.iterations, most_iterations);
 }
 
+void assert_same_values(const double *a, const double *b, int count)
+{
+    int i = 0;
+    while (i < count && memcmp((const char *)&a[i], (const char *)&b[i], sizeof *a) == 0)
+        i++;
+    ck_assert_msg(i == count, "value %d of %d is %a, and not %a", i, count, a[i], b[i]);
+}
+
 void assert_same_bits(const struct model *model, const struct outcome *a, const struct outcome *b)
 {
+    ck_assert_int_eq(a->result.reason, b->result.reason);
     ck_assert_int_eq(a->result.iterations, b->result.iterations);
-    ck_assert_msg(memcmp((const char *)a->history, (const char *)b->history,
-                         LONGEST_HISTORY * sizeof(double)) == 0,
-                  "the histories differ");
-    ck_assert_msg(memcmp((const char *)a->x, (const char *)b->x, model->n * sizeof(double)) == 0,
-                  "x differs");
+    assert_same_values(a->history, b->history, LONGEST_HISTORY);
+    assert_same_values(a->x, b->x, model->n);
 }

@@ -1,6 +1,5 @@
 /* Solving a model, with the checks that hold for every solve. */
-#ifndef TESTS_LIBRARY_SOLVING_H
-#define TESTS_LIBRARY_SOLVING_H
+#pragma once
 
 #include "systems.h"
 
@@ -29,6 +28,5 @@ struct outcome solve_with(cgsolve_solver *solver, const struct model *model,
 struct outcome solve(const struct model *model, struct request request);
 
 void assert_converges(const struct outcome *outcome, int64_t most_iterations);
+void assert_same_values(const double *a, const double *b, int count); /* bit for bit */
 void assert_same_bits(const struct model *model, const struct outcome *a, const struct outcome *b);
-
-#endif

@@ -131,7 +131,7 @@ START_TEST(guesses)
     const struct outcome first = solve(&model, (struct request){0});
     const struct outcome again = solve(&model, (struct request){.guess = first.x});
     assert_converges(&again, 0);
-    ck_assert_mem_eq(again.x, first.x, 64);
+    assert_same_values(again.x, first.x, model.n);
 
     first.x[3] = 1e100;
     const struct outcome far = solve(&model, (struct request){CGSOLVE_NONE, .guess = first.x});
@@ -171,7 +171,7 @@ START_TEST(auto_starts_over_with_the_very_solve_of_jacobi)
     const struct outcome chosen = solve(&model, (struct request){.guess = guess});
     assert_converges(&chosen, jacobi.result.iterations + 200);
     ck_assert_uint_ne(chosen.result.warnings & CGSOLVE_FINISHED_WITH_JACOBI, 0);
-    ck_assert_mem_eq(chosen.x, jacobi.x, model.n * sizeof *chosen.x);
+    assert_same_values(chosen.x, jacobi.x, model.n);
 }
 END_TEST
 

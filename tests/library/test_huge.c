@@ -1,7 +1,7 @@
 /* A band with more than 2^31 stored values, on a GPU that has room for it. */
 #include <stdlib.h>
 
-#include "kernels/backend.h"
+#include "kernels/runtime/backend.h"
 #include "systems.h"
 
 enum { N = 1 << 26, WIDTH = 33, SKIPPED = 77 };

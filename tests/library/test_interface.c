@@ -60,7 +60,7 @@ START_TEST(a_bad_vector_leaves_x_alone)
     cgsolve_error error;
     ck_assert_int_eq(cgsolve_solve(solver, model.b, x, NULL, NULL, &error), CGSOLVE_INVALID_RHS);
     ck_assert_msg(strstr(error.message, "row 1200"), "%s", error.message);
-    ck_assert_mem_eq(host_copy(x, 64), before, 64);
+    assert_same_values(host_copy(x, model.n * sizeof *x), before, model.n);
 
     model.b[1300] = model.b[1200] = 1;
     const struct outcome outcome = solve_with(solver, &model, (struct request){0});
@@ -130,7 +130,7 @@ START_TEST(a_monitor_stops_the_solve_where_a_limit_would)
     ck_assert_int_gt(result.iterations, 0);
 
     request.max_iterations = result.iterations;
-    ck_assert_mem_eq(solve_with(solver, &model, request).x, x, 64);
+    assert_same_values(solve_with(solver, &model, request).x, x, model.n);
     cgsolve_solver_destroy(solver);
 }
 END_TEST
@@ -168,7 +168,7 @@ START_TEST(separate_solvers_share_a_device_from_separate_threads)
         pthread_join(threads[k], NULL);
     for (int k = 0; k < COUNT(jobs); k++) {
         ck_assert_int_eq(jobs[k].status, CGSOLVE_OK);
-        ck_assert_mem_eq(jobs[k].x, solve(&model, (struct request){k}).x, 64);
+        assert_same_values(jobs[k].x, solve(&model, (struct request){k}).x, model.n);
     }
 }
 END_TEST

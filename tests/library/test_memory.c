@@ -1,7 +1,7 @@
 /* Every allocation fails in turn, on the host and on the device, with no leak and no crash. */
 #include <stdlib.h>
 
-#include "kernels/backend.h"
+#include "kernels/runtime/backend.h"
 #include "solving.h"
 
 static struct {

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "solver/solver.h"
+#include "solver/api/solver.h"
 #include "solving.h"
 
 static struct lattice random_lattice(int longest)
@@ -31,7 +31,7 @@ START_TEST(any_grid_is_found_and_solved_in_a_few_cycles)
 }
 END_TEST
 
-/* Cuts these points loose, as rows of the identity, and fixes the value at their neighbours. */
+/* Makes some points rows of the identity, and fixes the value at their neighbours. */
 static void make_solid(struct model *model, int one_in)
 {
     bool *solid = scratch(model->n, sizeof *solid);
@@ -46,16 +46,17 @@ static void make_solid(struct model *model, int one_in)
 
 static const float *cycle(cgsolve_solver *solver, const double *r)
 {
-    const struct preconditioner *m = &solver->setup.m;
-    const int n = solver->setup.a.n;
-    float *narrow = scratch(n, sizeof *narrow);
+    struct plans *plans = &solver->current->plans;
+    const struct preconditioning *m = &plans->m;
+    const int n = m->a->n;
+    float *in_f32 = scratch(n, sizeof *in_f32);
     for (int i = 0; i < n; i++)
-        narrow[i] = (float)r[i];
-    copy_bytes(&solver->queue, m->narrow_r, narrow, n * sizeof *narrow);
-    struct plan plan = {&solver->setup.plans};
-    const void *z = m->append(m, &plan, NULL, false);
-    run_steps(&solver->queue, plan.steps, plan.count);
-    return host_copy(z, n * sizeof *narrow);
+        in_f32[i] = (float)r[i];
+    queue_copy(&solver->queue, m->input.data, in_f32, n * sizeof *in_f32);
+    struct plan plan = {&plans->memory, .repeats = 1};
+    const struct array z = m->type->add_apply(&plan, m, m->input);
+    plan_run(&plan);
+    return host_copy(z.data, n * sizeof *in_f32);
 }
 
 static double dot(const double *u, const float *v, int n)

@@ -78,7 +78,8 @@ static struct outcome solve_on_cpu(const struct model *model, struct request req
     return outcome;
 }
 
-/* The sizes reach a GPU's resident kernel with several tiles a block, and a third level of sums. */
+/* The sizes reach a GPU's persistent kernel with several tiles a block, and a third level of sums.
+ */
 START_TEST(on_every_device_and_thread_count)
 {
     static const struct lattice lattices[] = {{{71, 64, 61}}, {{1031, 1021, 1}}};
@@ -126,7 +127,7 @@ START_TEST(whatever_rounding_the_caller_has_set)
     cgsolve_solver_destroy(solver);
     ck_assert_int_eq(status, CGSOLVE_OK);
     ck_assert_int_eq(afterwards, FE_UPWARD);
-    ck_assert_mem_eq(x, plain.x, 64);
+    assert_same_values(x, plain.x, model.n);
 }
 END_TEST
 

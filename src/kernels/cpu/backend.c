@@ -1,5 +1,5 @@
 /* The CPU back end: OpenMP threads share the tiles of each step. */
-#include "kernels/backend.h"
+#include "kernels/runtime/backend.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -8,19 +8,18 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-#include "kernels/cpu/loops.h"
-#include "kernels/decisions.h"
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, TILES_WORTH_THREADS = 8 };
+/* In multiply-adds: what any row costs in loads and stores, and the work that repays waking the
+ * other threads. */
+enum { LEAST_ROW_COST = 8, WORTH_THREADS = 7 * TILE * LEAST_ROW_COST };
 
-static void nothing_to_do(struct queue *queue)
+static void nothing_to_do(UNUSED struct queue *queue)
 {
-    (void)queue;
 }
 
-static void *allocate(struct queue *queue, size_t bytes)
+static void *allocate(UNUSED struct queue *queue, size_t bytes)
 {
-    (void)queue;
     const bool large = bytes >= 2 * (size_t)HUGE_PAGE;
     void *memory = NULL;
     if (posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
@@ -30,45 +29,65 @@ static void *allocate(struct queue *queue, size_t bytes)
     return memory;
 }
 
-static void release(struct queue *queue, void *memory)
+static void release(UNUSED struct queue *queue, void *memory)
 {
-    (void)queue;
     free(memory);
 }
 
-static void zero(struct queue *queue, void *memory, size_t bytes)
+static void zero(UNUSED struct queue *queue, void *memory, size_t bytes)
 {
-    (void)queue;
     memset(memory, 0, bytes);
 }
 
-static void copy(struct queue *queue, void *to, const void *from, size_t bytes)
+static void copy(UNUSED struct queue *queue, void *to, const void *from, size_t bytes)
 {
-    (void)queue;
     memcpy(to, from, bytes);
 }
 
-static bool always(struct queue *queue, const void *memory)
+static bool always(UNUSED struct queue *queue, UNUSED const void *memory)
 {
-    (void)queue, (void)memory;
     return true;
 }
 
-static void visit_tile(const struct queue *queue, const struct step *step, int tile, int count)
+/* The summation tree: pads the first `count` of TILE terms with zeros, and folds them by halves. */
+ROW double fold(double *terms, int count, bool maximum)
 {
-    double totals[MOST_TOTALS];
-    (step->single ? tile_loops_single : tile_loops_double)[step->kernel](step, tile, totals);
-    for (int t = 0; t < count; t++)
-        queue->partials[(size_t)t * queue->partials_pitch + tile] = totals[t];
+    for (int i = count; i < TILE; i++)
+        terms[i] = 0;
+    FOR_UNROLLED(int half = TILE / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            terms[i] = maximum ? larger(terms[i], terms[i + half]) : terms[i] + terms[i + half];
+    return terms[0];
 }
 
-static void visit_tiles(const struct queue *queue, const struct step *step, int count)
+WITH_FMA static double fold_fast(double *terms, int count, bool maximum)
 {
-    const int tiles = tiles_of(step->rows);
-    if (queue->device->threads == 1 || tiles < TILES_WORTH_THREADS) {
+    return maximum ? fold(terms, count, true) : fold(terms, count, false);
+}
+
+/* Unrolled forms have no bounds tests, so tiles near either end take the general one. */
+static void run_tile(const struct queue *queue, const struct step *step, bool fast, int tile)
+{
+    const struct kernel *kernel = step->kernel;
+    const int form = is_inner(step->shape, tile) ? step->shape.form : GENERAL(step->shape.form);
+    _Alignas(CACHE_LINE) double terms[MOST_TOTALS][TILE];
+    (fast ? kernel->on_cpu : kernel->without_fma)(step, form, tile, terms);
+    for (int t = 0; t < count_totals(kernel->traits); t++)
+        queue->partials[(size_t)t * queue->partials_pitch + tile] = (fast ? fold_fast : fold)(
+            terms[t], rows_in_tile(step->shape.rows, tile), is_maximum(kernel->traits, t));
+}
+
+static int run(struct queue *queue, const struct step *step, UNUSED int count)
+{
+    if (step->skip && *step->skip)
+        return 1;
+    const bool fast = CPU_HAS_FMA && device_chooses(queue->device, USE_FMA, true);
+    const int tiles = tiles_of(step->shape.rows);
+    const double work = step->shape.rows * larger(step->shape.row_cost, LEAST_ROW_COST);
+    if (queue->device->threads == 1 || tiles == 1 || work <= WORTH_THREADS) {
         for (int tile = 0; tile < tiles; tile++)
-            visit_tile(queue, step, tile, count);
-        return;
+            run_tile(queue, step, fast, tile);
+        return 1;
     }
 #pragma omp parallel num_threads(queue->device->threads)
     {
@@ -76,40 +95,39 @@ static void visit_tiles(const struct queue *queue, const struct step *step, int 
         fegetenv(&callers);
         fesetenv(FE_DFL_ENV);
 #pragma omp for schedule(static) nowait
-        for (int k = 0; k < tiles; k++)
-            visit_tile(queue, step, k, count);
+        for (int tile = 0; tile < tiles; tile++)
+            run_tile(queue, step, fast, tile);
         fesetenv(&callers);
     }
+    return 1;
 }
 
 /* Treats the tile sums as terms, until one is left. */
-static double finish(double *partials, int count, bool maximum)
+static double fold_tiles(double *partials, int count, bool maximum)
 {
     for (; count > 1; count = tiles_of(count))
         for (int tile = 0; tile < tiles_of(count); tile++) {
             double terms[TILE];
-            const int length = (int)smaller(TILE, count - tile * TILE);
+            const int length = rows_in_tile(count, tile);
             memcpy(terms, partials + (size_t)tile * TILE, length * sizeof *terms);
             partials[tile] = fold(terms, length, maximum);
         }
-    return partials[0] + 0.0;
+    return count > 0 ? partials[0] + 0.0 : 0;
 }
 
-static void run(struct queue *queue, const struct step *step)
+static void finish(UNUSED struct queue *queue, const struct tile_sums *sums)
 {
-    if (step->skip && *step->skip)
+    if (sums->skip && *sums->skip)
         return;
-    const struct outputs outputs = outputs_of(step->kernel, ANY);
-    const int count = outputs.sums + outputs.maxima;
-    visit_tiles(queue, step, count);
-
+    const int count = count_totals(sums->traits);
     double totals[MOST_TOTALS] = {0};
     for (int t = 0; t < count; t++)
-        totals[t] = finish(queue->partials + (size_t)t * queue->partials_pitch,
-                           tiles_of(step->rows), t >= outputs.sums);
-    if (step->totals)
-        memcpy(step->totals, totals, count * sizeof *totals);
-    decide(step->then, step->state, totals, count);
+        totals[t] = fold_tiles(sums->partials + (size_t)t * sums->pitch, sums->tiles,
+                               is_maximum(sums->traits, t));
+    if (sums->totals)
+        memcpy(sums->totals, totals, count * sizeof *totals);
+    if (sums->then.by)
+        sums->then.by->on_cpu(sums->then.which, sums->then.scalars, totals);
 }
 
 static const struct backend cpu = {
@@ -124,6 +142,7 @@ static const struct backend cpu = {
     .on_host = always,
     .wait = nothing_to_do,
     .run = run,
+    .finish = finish,
 };
 
 void open_cpu(cgsolve_device *device)
@@ -134,8 +153,11 @@ void open_cpu(cgsolve_device *device)
     device->gpu = -1;
     device->stream = NULL;
     device->memory_bytes = (int64_t)((machine.totalram + machine.totalswap) * machine.mem_unit);
-    device->cache_bytes = INT64_MAX; /* looking rows up in a table does not vectorise */
-    device->batch_bytes = 0;         /* a look costs nothing */
+    device->tuning = (struct tuning){
+        .table_bytes = INT64_MAX, /* looking rows up in a table does not vectorise */
+        .few_nonzeros = -1,       /* nothing is launched */
+        .batch_bytes = 0,         /* a poll costs nothing */
+        .arrays_at_once = 8};     /* the cache holds few lines that are a power of two apart */
     snprintf(device->name, sizeof device->name, "cpu");
     snprintf(device->hardware, sizeof device->hardware, "%d thread%s", device->threads,
              device->threads == 1 ? "" : "s");

@@ -4,16 +4,6 @@
 
 #include "kernels/cuda/gpu.h"
 
-bool succeeded(struct queue *queue, cudaError_t status)
-{
-    if (status == cudaSuccess)
-        return true;
-    cudaGetLastError(); /* or the caller's next check would find it */
-    return fail(queue,
-                status == cudaErrorMemoryAllocation ? CGSOLVE_NO_MEMORY : CGSOLVE_DEVICE_FAILED,
-                "%s failed: %s", queue->device->name, cudaGetErrorString(status));
-}
-
 static void enter_gpu(struct queue *queue)
 {
     queue->callers_gpu = queue->device->gpu;
@@ -47,11 +37,18 @@ static void close_gpu(cgsolve_device *device)
     device->cuda = NULL;
 }
 
+static void wait(struct queue *queue)
+{
+    succeeded(queue, cudaStreamSynchronize(queue->device->stream));
+}
+
 static void *allocate(struct queue *queue, size_t bytes)
 {
+    cudaMemPool_t pool = queue->device->cuda->pool;
     void *memory = NULL;
     const cudaError_t status =
-        cudaMallocFromPoolAsync(&memory, bytes, queue->device->cuda->pool, queue->device->stream);
+        pool ? cudaMallocFromPoolAsync(&memory, bytes, pool, queue->device->stream)
+             : cudaMalloc(&memory, bytes);
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         return NULL;
@@ -61,18 +58,17 @@ static void *allocate(struct queue *queue, size_t bytes)
 
 static void release(struct queue *queue, void *memory)
 {
-    succeeded(queue, cudaFreeAsync(memory, queue->device->stream));
-}
-
-static void wait(struct queue *queue)
-{
-    succeeded(queue, cudaStreamSynchronize(queue->device->stream));
+    const bool pooled = queue->device->cuda->pool;
+    if (!pooled)
+        wait(queue); /* cudaFree need not wait for the work that uses the memory */
+    succeeded(queue, pooled ? cudaFreeAsync(memory, queue->device->stream) : cudaFree(memory));
 }
 
 static void trim(struct queue *queue)
 {
     wait(queue);
-    succeeded(queue, cudaMemPoolTrimTo(queue->device->cuda->pool, 0));
+    if (queue->device->cuda->pool)
+        succeeded(queue, cudaMemPoolTrimTo(queue->device->cuda->pool, 0));
 }
 
 static void zero(struct queue *queue, void *memory, size_t bytes)
@@ -88,9 +84,8 @@ static bool on_gpu(struct queue *queue, const void *memory)
            (type == cudaMemoryTypeDevice && gpu == queue->device->gpu);
 }
 
-static bool on_cpu(struct queue *queue, const void *memory)
+static bool on_cpu(UNUSED struct queue *queue, const void *memory)
 {
-    (void)queue;
     int gpu = -1;
     return memory_type(memory, &gpu) == cudaMemoryTypeUnregistered;
 }
@@ -108,9 +103,9 @@ static const struct backend cuda = {
     .on_host = on_cpu,
     .wait = wait,
     .run = run_on_gpu,
+    .finish = finish_on_gpu,
     .prepare = prepare_on_gpu,
     .run_prepared = run_prepared_on_gpu,
-    .discard = discard_on_gpu,
 };
 
 static bool usable(cgsolve_device *device, cudaError_t status)
@@ -120,8 +115,8 @@ static bool usable(cgsolve_device *device, cudaError_t status)
     cudaGetLastError();
     int driver = 0;
     cudaDriverGetVersion(&driver);
-    return fail(&device->queue, CGSOLVE_NO_DEVICE, "no usable GPU: %s",
-                driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
+    return queue_fail(&device->queue, CGSOLVE_NO_DEVICE, "no usable GPU: %s",
+                      driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
 }
 
 static bool describe(cgsolve_device *device)
@@ -129,18 +124,39 @@ static bool describe(cgsolve_device *device)
     struct cudaDeviceProp properties;
     if (!usable(device, cudaGetDeviceProperties(&properties, device->gpu)))
         return false;
-    device->cuda->card = (struct card){
+    device->cuda->properties = (struct gpu_properties){
         .multiprocessors = properties.multiProcessorCount,
-        .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+        .threads = properties.multiProcessorCount * properties.maxThreadsPerMultiProcessor,
         .shared_bytes = (int)properties.sharedMemPerBlockOptin,
         .cooperative = properties.cooperativeLaunch,
     };
     device->memory_bytes = (int64_t)properties.totalGlobalMem;
-    device->cache_bytes = properties.l2CacheSize;
-    /* Bandwidth goes roughly with the multiprocessors: this is some 40 ms of it. */
-    device->batch_bytes = (int64_t)properties.multiProcessorCount << 30;
+    device->tuning = (struct tuning){
+        .table_bytes = properties.l2CacheSize,
+        .pairs_bytes = properties.l2CacheSize,
+        .few_nonzeros = properties.l2CacheSize / 32, /* which leaves the cache room for all */
+        /* Bandwidth goes roughly with the multiprocessors: this is some 40 ms of it. */
+        .batch_bytes = (int64_t)properties.multiProcessorCount << 30,
+        .arrays_at_once = INT32_MAX};
     snprintf(device->hardware, sizeof device->hardware, "%s", properties.name);
-    return usable(device, probe_kernels(&device->cuda->card));
+    return usable(device, probe_kernels(&device->cuda->properties));
+}
+
+/* Some GPUs have no memory pools, as the fractions of a virtual one. */
+static bool make_pool(cgsolve_device *device)
+{
+    int supported = 0;
+    if (!usable(device,
+                cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device->gpu)))
+        return false;
+    const struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {cudaMemLocationTypeDevice, device->gpu}};
+    cudaMemPool_t *pool = &device->cuda->pool;
+    uint64_t keep_all = UINT64_MAX;
+    return !supported || (usable(device, cudaMemPoolCreate(pool, &properties)) &&
+                          usable(device, cudaMemPoolSetAttribute(
+                                             *pool, cudaMemPoolAttrReleaseThreshold, &keep_all)));
 }
 
 static bool make_resources(cgsolve_device *device)
@@ -151,12 +167,7 @@ static bool make_resources(cgsolve_device *device)
         gpu->owns_stream = usable(device, cudaStreamCreate(&stream));
         device->stream = stream;
     }
-    const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
-                                          .location = {cudaMemLocationTypeDevice, device->gpu}};
-    uint64_t keep_all = UINT64_MAX;
-    return device->stream && usable(device, cudaMemPoolCreate(&gpu->pool, &pool)) &&
-           usable(device,
-                  cudaMemPoolSetAttribute(gpu->pool, cudaMemPoolAttrReleaseThreshold, &keep_all)) &&
+    return device->stream && make_pool(device) &&
            usable(device, cudaMallocHost((void **)&gpu->staging, 2 * (size_t)STAGING_BYTES)) &&
            usable(device, cudaEventCreateWithFlags(&gpu->staged[0], cudaEventDisableTiming)) &&
            usable(device, cudaEventCreateWithFlags(&gpu->staged[1], cudaEventDisableTiming));
@@ -168,13 +179,13 @@ void open_cuda(cgsolve_device *device, int gpu)
     if (!usable(device, cudaGetDeviceCount(&count)) || !usable(device, cudaGetDevice(&callers)))
         return;
     if (gpu >= count) {
-        fail(&device->queue, CGSOLVE_NO_DEVICE, "there is no cuda:%d; the last GPU is cuda:%d", gpu,
-             count - 1);
+        queue_fail(&device->queue, CGSOLVE_NO_DEVICE,
+                   "there is no cuda:%d; the last GPU is cuda:%d", gpu, count - 1);
         return;
     }
     device->cuda = calloc(1, sizeof *device->cuda);
     if (!device->cuda) {
-        fail(&device->queue, CGSOLVE_NO_MEMORY, "out of host memory");
+        queue_fail(&device->queue, CGSOLVE_NO_MEMORY, "out of host memory");
         return;
     }
     pthread_mutex_init(&device->cuda->staging_lock, NULL);

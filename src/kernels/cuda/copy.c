@@ -54,7 +54,7 @@ static void send(struct queue *queue, void *to, const void *from, struct stage s
 
 static void upload(struct queue *queue, char *to, const char *from, size_t bytes)
 {
-    for (size_t at = 0; at < bytes && ok(queue); at += STAGING_BYTES) {
+    for (size_t at = 0; at < bytes && queue_ok(queue); at += STAGING_BYTES) {
         const struct stage stage = stage_of(queue, at, bytes);
         succeeded(queue, cudaEventSynchronize(stage.done));
         copy_on_host(queue, stage.buffer, from + at, stage.bytes);
@@ -66,7 +66,7 @@ static void download(struct queue *queue, char *to, const char *from, size_t byt
 {
     struct stage stage = stage_of(queue, 0, bytes);
     send(queue, stage.buffer, from, stage);
-    for (size_t at = 0; at < bytes && ok(queue); at += STAGING_BYTES) {
+    for (size_t at = 0; at < bytes && queue_ok(queue); at += STAGING_BYTES) {
         const struct stage full = stage;
         if (at + STAGING_BYTES < bytes) {
             stage = stage_of(queue, at + STAGING_BYTES, bytes);

@@ -1,15 +1,14 @@
 /* What the files of the CUDA back end's C half share. */
-#ifndef KERNELS_CUDA_GPU_H
-#define KERNELS_CUDA_GPU_H
+#pragma once
 
 #include <pthread.h>
 
-#include "kernels/backend.h"
-#include "kernels/cuda/launch.h"
+#include "kernels/cuda/rewrite.h"
+#include "kernels/runtime/backend.h"
 
 struct gpu {
-    struct card card;
-    cudaMemPool_t pool;
+    struct gpu_properties properties;
+    cudaMemPool_t pool; /* NULL on a GPU that has none */
     bool owns_stream;
 
     /* Two pinned buffers, through which large copies go by turns. */
@@ -21,14 +20,28 @@ struct gpu {
 enum { STAGING_BYTES = 8 << 20 };
 
 /* Records a failure in the queue. */
-bool succeeded(struct queue *queue, cudaError_t status);
+static inline bool succeeded(struct queue *queue, cudaError_t status)
+{
+    if (status == cudaSuccess)
+        return true;
+    cudaGetLastError(); /* or the caller's next check would find it */
+    return queue_fail(
+        queue, status == cudaErrorMemoryAllocation ? CGSOLVE_NO_MEMORY : CGSOLVE_DEVICE_FAILED,
+        "%s failed: %s", queue->device->name, cudaGetErrorString(status));
+}
 
+/* copy.c */
 enum cudaMemoryType memory_type(const void *memory, int *gpu);
 void copy_with_gpu(struct queue *queue, void *to, const void *from, size_t bytes);
 
-void run_on_gpu(struct queue *queue, const struct step *step);
-void prepare_on_gpu(struct queue *queue, struct loop *loop);
-void run_prepared_on_gpu(struct queue *queue, const struct loop *loop);
-void discard_on_gpu(struct queue *queue, struct loop *loop);
+/* rewrites.c. What a rewrite may need: nothing, a prepared plan, or all of a plan's repeats. */
+enum scope { ANY_STEPS, PREPARED_STEPS, WHOLE_PLAN };
+struct rewritten find_rewrite(const struct queue *queue, const struct step *steps, int count,
+                              enum scope scope);
+void rewrite_plan(struct plan *plan, enum scope scope);
 
-#endif
+/* run.c */
+int run_on_gpu(struct queue *queue, const struct step *steps, int count);
+void finish_on_gpu(struct queue *queue, const struct tile_sums *sums);
+void prepare_on_gpu(struct plan *plan);
+void run_prepared_on_gpu(const struct plan *plan);

@@ -1,57 +1,36 @@
-/* What the CUDA back end's C half asks of its kernels. */
-#ifndef KERNELS_CUDA_LAUNCH_H
-#define KERNELS_CUDA_LAUNCH_H
+/* What the CUDA back end's C half hands to kernels. */
+#pragma once
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/plan.h"
+#include "kernels/runtime/step.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-struct card {
-    int multiprocessors, threads_per_multiprocessor;
-    int shared_bytes; /* the most for one block */
-    bool cooperative; /* blocks can be made to run all at once */
-    bool overlaps;    /* a kernel can be launched while the one before it ends */
+struct gpu_properties {
+    int multiprocessors, threads; /* that it holds at once */
+    int shared_bytes;             /* the most for one block */
+    bool cooperative;             /* blocks can be made to run all at once */
+    bool overlaps;                /* a kernel can be launched while the one before it ends */
 };
 
 struct launch {
-    struct card card;
+    struct gpu_properties gpu;
     cudaStream_t stream;
     double *partials;
     int pitch;
+    bool tiled; /* for a kernel that may_be_tiled */
 };
 
-/* Fails if this build has no code for the card. */
-cudaError_t probe_kernels(struct card *card);
+enum { WARP = 32, THREADS = 256 /* to a tile */, ROWS_PER_THREAD = TILE / THREADS };
 
-/* A step is its rows, and then its totals and decision if it has any. */
-cudaError_t launch_rows_double(const struct launch *launch, const struct step *step);
-cudaError_t launch_rows_single(const struct launch *launch, const struct step *step);
-cudaError_t launch_finish(const struct launch *launch, const struct step *step);
-
-/* The product of an SPMV or MULTIPLY step, without its sum, through windows in shared memory. */
-bool fits_windows(const struct card *card, const struct step *step);
-cudaError_t launch_windows(const struct launch *launch, const struct step *step);
-
-/* Small steps of multigrid's cycle with one `skip`, in device memory, as one kernel. */
-enum { LONGEST_CHAIN = 96 };
-bool fits_chain(const struct step *step);
-cudaError_t launch_chain(const struct launch *launch, const struct step *steps, int count);
-
-/* Iterations of plain or Jacobi CG as one kernel. `steps` are ADVANCE, DESCEND, ADVANCE, DESCEND,
- * and `mailbox` is device memory that starts as zeros. */
-enum { MAILBOX_BYTES = 16 * (4 * TILE + 1) };
-bool fits_resident(const struct card *card, const struct step *steps, int count);
-cudaError_t launch_resident_double(const struct launch *launch, const struct step *steps,
-                                   int repeats, void *mailbox);
-cudaError_t launch_resident_single(const struct launch *launch, const struct step *steps,
-                                   int repeats, void *mailbox);
-
-#ifdef __cplusplus
+/* A kernel with totals always runs a block to a tile. For others that pays only if rows are short,
+ * and otherwise a thread takes one row. */
+CONSTANT bool may_be_tiled(int traits, int form)
+{
+    return traits == PURE && (form & UNROLLED_BITS) <= 4 && !(form & (SLICED | WRAPPED));
 }
-#endif
 
-#endif
+/* Fails if this build has no code for the GPU. */
+EXTERN cudaError_t probe_kernels(struct gpu_properties *gpu);
+
+/* For a step with no scalar update. */
+EXTERN int launch_fold(const struct launch *launch, const struct tile_sums *sums);

@@ -1,0 +1,109 @@
+/* The kernels of conjugate gradients, and the scalar updates between them. */
+#pragma once
+
+#include "kernels/cg/state.h"
+#include "kernels/matrix/matrix.h"
+
+/* What is done with a step's totals before the next step. scalars.h has the code. */
+enum cg_update {
+    CHOOSE_UNITS,
+    MEASURE_RHS,
+    START_FROM_ZERO,
+    START_FROM_GUESS,
+    CHOOSE_BETA,
+    CHOOSE_ALPHA,
+    TEST,
+    TEST_AND_BETA_FROM_RR, /* where z is r */
+    TEST_AND_BETA_FROM_RZ,
+    CHECK_RESIDUAL
+};
+
+EXTERN const struct updater cg_updater;
+EXTERN int launch_cg_update(const struct launch *launch, const struct tile_sums *sums);
+
+/* The inputs of an iteration's kernels. The x of a restart is its correction. */
+struct direction_update {
+    struct matrix a;
+    const struct cg_state *state;
+    const void *z, *p;
+    void *next_p; /* may be p; if not, it holds the direction before p until it is written */
+    void *x, *q;
+};
+
+struct residual_update {
+    struct matrix a;
+    const struct cg_state *state;
+    const void *p, *q;
+    void *r;
+    void *z; /* for Jacobi's z, or for a copy of r */
+};
+
+/* Each has room for doubles. Fused passes may use both of p by turns, and leave x behind. */
+struct cg_vectors {
+    void *r, *p[2], *q, *x;
+    enum scalar type;
+    bool alternates_p;
+    int lag;
+};
+enum { X_CURRENT, X_ONE_LATE, X_IN_PAIRS };
+
+/* The inputs of the kernels around the iterations. */
+struct restart {
+    const struct cg_state *state;
+    struct cg_vectors v;
+    double *candidate, *residual; /* an x in the solve's units, and its true residual */
+    bool guess;
+    const double *diagonal; /* of A; read only for the next two */
+    bool has_empty_rows;
+    double stiff; /* diagonal entries from here up are stiff; 0 if there are none */
+};
+
+/* The totals of the iteration's kernels, of SURVEY_RHS and of START. */
+enum { P_DOT_Q };
+enum { R_DOT_R, R_DOT_Z };
+enum { RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS, RHS_FIRST_UNSOLVABLE };
+enum { B_SQUARES, SOFT_B_SQUARES, B_SUM };
+
+/* Flags of the forms: what a pass does besides its own job. z may have a type of its own. */
+enum { X_STEP = OWN_FLAG, X_TWO_STEPS = OWN_FLAG << 1 };
+enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
+#define Z_IS(type) TYPED(0, type)
+#define Z_TYPE(form) TYPE_IN(form, 0)
+
+// clang-format off
+#define SHORT_ROWS(F, flags)  GENERAL_FORMS(F, flags) SHORT_BANDS(F, flags) SHORT_TABLES(F, flags)
+#define EITHER_Q(F, flags)    F(flags) F(RECOMPUTES_Q | flags) SHORT_TABLES(F, RECOMPUTES_Q | flags)
+
+#define DIRECTION_FORMS(F)                                                                         \
+    F(Z_IS(REAL)) F(Z_IS(REAL) | X_STEP) F(Z_IS(REAL) | X_TWO_STEPS)                               \
+    IF_F64(F(Z_IS(F32)) F(Z_IS(F32) | X_STEP))
+#define TWO_PASS_FORMS(F)                                                                          \
+    SHORT_ROWS(F, Z_IS(REAL)) SHORT_ROWS(F, Z_IS(REAL) | X_STEP)                                   \
+    SHORT_ROWS(F, Z_IS(REAL) | X_TWO_STEPS) IF_F64(SHORT_ROWS(F, Z_IS(F32) | X_STEP))
+#define JACOBI_FORMS(F)    EITHER_Q(F, 0)
+#define RESIDUAL_FORMS(F)  EITHER_Q(F, 0) EITHER_Q(F, COPIES_R | Z_IS(F32))
+
+#define ITERATION_KERNELS(KERNEL)                                                                  \
+    KERNEL(BEGIN_RESTART,    begin_restart_row,    restart,          ONE_FORM,        PURE)        \
+    KERNEL(JACOBI,           jacobi_row,           residual_update,  ONE_FORM,        PURE)        \
+    KERNEL(UPDATE_DIRECTION, update_direction_row, direction_update, DIRECTION_FORMS, PURE)        \
+    KERNEL(UPDATE_SOLUTION,  update_solution_row,  direction_update, ONE_FORM,        PURE)        \
+    KERNEL(UPDATE_RESIDUAL,  update_residual_row,  residual_update,  RESIDUAL_FORMS,               \
+           PURE | SUMS(R_DOT_R))                                                                   \
+    KERNEL(DIRECTION_AND_PRODUCT, direction_and_product_row, direction_update, TWO_PASS_FORMS,     \
+           PURE | SUMS(P_DOT_Q))                                                                   \
+    KERNEL(RESIDUAL_AND_JACOBI,   residual_and_jacobi_row,   residual_update,  JACOBI_FORMS,       \
+           PURE | SUMS(R_DOT_R, R_DOT_Z))
+
+#define RESTART_KERNELS(KERNEL)                                                                    \
+    KERNEL(SURVEY_RHS,     survey_rhs_row,     restart, ONE_FORM,                                  \
+           PURE | MAXIMA(RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS,                   \
+                         RHS_FIRST_UNSOLVABLE))                                                    \
+    KERNEL(START,          start_row,          restart, ONE_FORM,                                  \
+           PURE | SUMS(B_SQUARES, SOFT_B_SQUARES, B_SUM))                                          \
+    KERNEL(FORM_CANDIDATE, form_candidate_row, restart, ONE_FORM, PURE)                            \
+    KERNEL(ACCEPT,         accept_row,         restart, ONE_FORM, PURE)
+// clang-format on
+
+ITERATION_KERNELS(DECLARE_BOTH)
+RESTART_KERNELS(DECLARE_F64)

@@ -1,0 +1,196 @@
+/* The scalar side of CG: alpha, beta and the stopping tests. It runs on the device. */
+#pragma once
+
+#include "kernels/cg/kernels.h"
+
+/* A curvature must be this many times its own noise below zero to prove the matrix indefinite. */
+#define CLEARLY_NEGATIVE 1024
+
+#define UNIT_ROUNDOFF 0x1p-53
+
+ROW void end_restart(struct cg_state *s, enum stop why)
+{
+    s->stop = why;
+    s->skip_check = 0;
+}
+
+/* Readies a restart that starts from the best x and aims at `goal`, in the solve's units. */
+ROW void begin_restart(struct cg_state *s, double goal)
+{
+    const int exponent = exponent_of(s->best_norm);
+    s->r_in = power_of_two(1, -exponent);
+    s->r_out = power_of_two(1, exponent);
+    s->goal = larger(scaled(goal, s->r_in), s->reduction * scaled(s->best_norm, s->r_in));
+    s->lowest_norm = s->milestone_norm = DBL_MAX;
+    s->directions = s->milestone = 0;
+    s->alpha = s->older_alpha = s->beta = s->rz = s->length = 0;
+    s->least_curvature = DBL_MAX;
+    s->most_curvature = 0;
+    s->stop = RUNNING;
+    s->skip_check = s->skip_accept = 1;
+}
+
+ROW void choose_units(struct cg_state *s, const double *totals)
+{
+    s->first_bad_b = flagged_row(totals[RHS_FIRST_NOT_FINITE]);
+    s->first_bad_guess = flagged_row(totals[RHS_FIRST_BAD_GUESS]);
+    s->first_unsolvable = flagged_row(totals[RHS_FIRST_UNSOLVABLE]);
+    s->refused = s->first_bad_b >= 0 || s->first_bad_guess >= 0 || s->first_unsolvable >= 0;
+    s->stop = NOT_STARTED;
+    s->skip_check = s->skip_accept = 1;
+
+    s->b_norm = totals[RHS_LARGEST]; /* so far, all that matters is whether b is zero */
+    const int exponent = s->b_norm > 0 ? exponent_of(s->b_norm) : s->matrix_exponent;
+    s->b.scale = power_of_two(1, -exponent);
+    s->b_out = power_of_two(1, exponent);
+    s->x_in = power_of_two(s->matrix_sign, s->matrix_exponent - exponent);
+    s->x_out = power_of_two(s->matrix_sign, exponent - s->matrix_exponent);
+}
+
+ROW void measure_rhs(struct cg_state *s, const double *totals)
+{
+    s->b_norm = sqrt(totals[B_SQUARES]);
+    s->soft_b_norm = sqrt(totals[SOFT_B_SQUARES]);
+    s->b_sum = totals[B_SUM];
+    s->tolerance = larger(s->rtol * s->b_norm, scaled(s->atol, s->b.scale));
+}
+
+ROW void start_from(struct cg_state *s, double norm)
+{
+    s->first_norm = s->best_norm = norm;
+    if (is_finite(norm) && norm > s->tolerance)
+        begin_restart(s, s->tolerance);
+}
+
+ROW double true_norm(const double *totals)
+{
+    if (totals[SQUARES] < TINY * TINY)
+        return sqrt(totals[MAGNIFIED_SQUARES]) / MAGNIFICATION;
+    return sqrt(totals[SQUARES]);
+}
+
+/* The stopping test. The first of a restart comes before any direction, and is no iteration. */
+ROW void test(struct cg_state *s, double rr)
+{
+    const double norm = sqrt(rr);
+    if (s->directions > 0) {
+        s->iterations++;
+        const struct log_entry entry = {scaled(norm, s->r_out), s->alpha, s->beta,
+                                        scaled(scaled(s->alpha * s->rz, s->r_out), s->r_out)};
+        if (s->log)
+            s->log[s->iterations % LOG_LENGTH] = entry;
+    }
+    s->lowest_norm = smaller(norm, s->lowest_norm);
+    if (norm <= s->milestone_norm / 2) {
+        s->milestone_norm = norm;
+        s->milestone = s->directions;
+    }
+
+    if (!is_finite(norm))
+        end_restart(s, OVERFLOWED);
+    else if (s->directions > 0 && norm <= s->goal)
+        end_restart(s, PASSED);
+    else if (s->iterations >= s->max_iterations)
+        end_restart(s, OUT_OF_ITERATIONS);
+    else if (s->directions - s->milestone > s->patience)
+        end_restart(s, NO_HEADWAY);
+}
+
+ROW double next_beta(const struct cg_state *s, double rz)
+{
+    return s->directions > 0 ? rz / s->rz : 0;
+}
+
+ROW double next_alpha(const struct cg_state *s, double pq)
+{
+    return s->rz / pq;
+}
+
+ROW void choose_beta(struct cg_state *s, double rz)
+{
+    if (!is_finite(rz) || rz <= 0) {
+        end_restart(s, !is_finite(rz) && s->always_positive ? OVERFLOWED : BROKE_DOWN);
+        return;
+    }
+    s->beta = next_beta(s, rz);
+    s->rz = rz;
+    s->length = fma(s->beta * s->beta, s->length, rz);
+}
+
+/* The curvature p.Ap / p.Mp lies between the extreme eigenvalues of the preconditioned matrix. */
+ROW void choose_alpha(struct cg_state *s, double pq)
+{
+    const double alpha = next_alpha(s, pq), curvature = pq / s->length;
+    s->directions++;
+    s->least_curvature = smaller(curvature, s->least_curvature);
+    s->most_curvature = smaller(larger(curvature, s->most_curvature), s->curvature_cap);
+    const double noise = s->flatness * s->most_curvature;
+
+    if (!is_finite(pq))
+        end_restart(s, OVERFLOWED);
+    else if (curvature < -CLEARLY_NEGATIVE * noise)
+        end_restart(s, INDEFINITE);
+    else if (s->least_curvature <= noise)
+        end_restart(s, SINGULAR);
+    s->older_alpha = s->alpha;
+    s->alpha = s->stop ? 0 : alpha;
+}
+
+ROW void note_quality(struct cg_state *s, const double *totals)
+{
+    s->accepted.energy = totals[ENERGY];
+    s->accepted.floor = UNIT_ROUNDOFF * sqrt(totals[TERM_SQUARES]);
+    s->accepted.roughness = totals[LARGEST_X] > 0 ? totals[LARGEST_CHANGE] / totals[LARGEST_X] : 0;
+}
+
+/* A restart that was cut short keeps its work even if the residual grew, for the error did not. */
+ROW void check_residual(struct cg_state *s, const double *totals)
+{
+    const bool cut_short = s->stop == OUT_OF_ITERATIONS || s->stop == HALTED;
+    s->checked_norm = true_norm(totals);
+    s->skip_check = 1;
+    if (s->checked_norm < s->best_norm || (cut_short && is_finite(s->checked_norm))) {
+        s->best_norm = s->checked_norm;
+        s->skip_accept = 0;
+        note_quality(s, totals);
+    }
+}
+
+/* A kernel with one total has it first: r.z for beta, and p.q for alpha. */
+ROW void update_scalars(int which, struct cg_state *s, const double *totals)
+{
+    switch ((enum cg_update)which) {
+    case CHOOSE_UNITS:
+        choose_units(s, totals);
+        break;
+    case MEASURE_RHS:
+        measure_rhs(s, totals);
+        break;
+    case START_FROM_ZERO:
+        measure_rhs(s, totals);
+        start_from(s, s->b_norm);
+        break;
+    case START_FROM_GUESS:
+        note_quality(s, totals);
+        start_from(s, true_norm(totals));
+        break;
+    case CHOOSE_BETA:
+        choose_beta(s, totals[0]);
+        break;
+    case CHOOSE_ALPHA:
+        choose_alpha(s, totals[0]);
+        break;
+    case TEST:
+        test(s, totals[R_DOT_R]);
+        break;
+    case TEST_AND_BETA_FROM_RR:
+    case TEST_AND_BETA_FROM_RZ:
+        test(s, totals[R_DOT_R]);
+        if (!s->stop)
+            choose_beta(s, totals[which == TEST_AND_BETA_FROM_RZ ? R_DOT_Z : R_DOT_R]);
+        break;
+    case CHECK_RESIDUAL:
+        check_residual(s, totals);
+        break;
+    }
+}

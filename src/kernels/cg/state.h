@@ -1,0 +1,75 @@
+/* The scalars of a solve, which live on the device.
+ *
+ * A solve is iterative refinement, as a series of restarts. Each runs CG from zero on the true
+ * residual of the best x so far, adds the correction to x, and recomputes the residual. There are
+ * three systems of units, all powers of two apart: the caller's; the solve's, in which A and b are
+ * near 1; and the restart's, in which its first residual is. */
+#pragma once
+
+#include "kernels/matrix/residual.h"
+
+/* Why a restart ended. */
+enum stop {
+    RUNNING,
+    NOT_STARTED, /* the input was refused, or passes as it is */
+    PASSED,      /* the updated residual met the goal */
+    OUT_OF_ITERATIONS,
+    HALTED,
+    INDEFINITE, /* p.Ap < 0 */
+    SINGULAR,   /* p.Ap = 0, to rounding */
+    BROKE_DOWN, /* r.z <= 0 */
+    NO_HEADWAY,
+    OVERFLOWED
+};
+
+/* One iteration, in the solve's units. */
+struct log_entry {
+    double residual_norm;
+    double alpha, beta;
+    double error_drop; /* of the squared error in the energy norm */
+};
+
+/* The log is a ring, which the host drains after each batch of at most this many iterations. */
+enum { LOG_LENGTH = 1024 };
+
+struct cg_state {
+    /* The request. */
+    struct scaled_vector b; /* these two are in device memory, and in the caller's units */
+    double *x;
+    double rtol, atol;
+    int64_t max_iterations;
+    double matrix_sign;
+    int matrix_exponent;
+    double reduction;      /* the most that a restart asks of the updated residual */
+    double flatness;       /* curvatures further apart than this prove the matrix singular */
+    double curvature_cap;  /* a greater curvature comes from bad scaling, and proves nothing */
+    int64_t patience;      /* iterations allowed for halving the residual */
+    bool always_positive;  /* M is, so an r.z that is not finite has merely overflowed */
+    struct log_entry *log; /* or NULL */
+
+    /* Steps that watch one of these do nothing while it is set. */
+    int stop, refused, skip_check, skip_accept;
+
+    /* The solve, in its units. */
+    int first_bad_b, first_bad_guess, first_unsolvable;
+    struct power b_out, x_in, x_out; /* "in" takes a vector to these units, and "out" back */
+    double b_norm, b_sum, tolerance;
+    double soft_b_norm; /* over the rows that are not stiff */
+    double first_norm, best_norm, checked_norm;
+    struct quality {
+        double energy;    /* x.b */
+        double roughness; /* max |r_i / a_ii| / max |x_i| */
+        double floor;     /* about the residual that rounding x leaves */
+    } accepted;
+    int64_t iterations;
+
+    /* The restart, in its units. */
+    struct power r_in, r_out;
+    double goal, lowest_norm;
+    int64_t directions;
+    int64_t milestone; /* the direction at which the residual last halved, and its norm there */
+    double milestone_norm;
+    double alpha, older_alpha, beta, rz;
+    double length; /* p.Mp, where z = M^-1 r */
+    double least_curvature, most_curvature;
+};

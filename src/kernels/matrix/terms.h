@@ -1,0 +1,108 @@
+/* The terms of one row of the matrix, in ascending column order, from any storage. */
+#pragma once
+
+#include "kernels/matrix/matrix.h"
+#include "kernels/runtime/row.h"
+
+/* Padding, and what lies outside the matrix, is a zero in the row's own column. */
+struct term {
+    real value;
+    int column;
+};
+
+struct terms {
+    int row, count;
+    const real *table_row;
+    int width; /* sliced ELL: the terms that lie in the slice, from `start` */
+    int64_t start, tail;
+};
+
+ROW struct terms terms_of(const struct matrix *a, int i, int form)
+{
+    struct terms terms = EMPTY;
+    terms.row = i;
+    if (form & SLICED) {
+        const int64_t start = a->slices[i / SLICE];
+        terms.start = start + i % SLICE;
+        terms.count = terms.width = (int)((a->slices[i / SLICE + 1] - start) / SLICE);
+        if (a->tails) {
+            terms.tail = a->tails[i];
+            terms.count += (int)(a->tails[i + 1] - terms.tail);
+        }
+        return terms;
+    }
+    terms.count = 2 * ((form & UNROLLED_BITS) ? form & UNROLLED_BITS : a->uppers) + 1;
+    if (form & TABLE)
+        terms.table_row = (const real *)__builtin_assume_aligned(
+            &AT(a->table, (size_t)a->kinds[i] * TABLE_PITCH), 16);
+    return terms;
+}
+
+ROW struct term sliced_term(const struct matrix *a, const struct terms *terms, int k)
+{
+    const int64_t at =
+        k < terms->width ? terms->start + (int64_t)k * SLICE : terms->tail + k - terms->width;
+    const struct term term = {k < terms->count ? AT(a->values, at) : 0,
+                              k < terms->count ? a->columns[at] : terms->row};
+    return term;
+}
+
+/* Below the main diagonal, the value is the mirror's, which lies in the row `column`. */
+ROW struct term diagonal_term(const struct matrix *a, const struct terms *terms, int k, int form)
+{
+    const int i = terms->row, middle = terms->count / 2;
+    const int d = k >= terms->count ? 0 : k < middle ? middle - k : k - middle;
+    const int distance = !(form & UNROLLED_BITS) ? a->offsets[d] : d == 0 ? 0 : a->near[d];
+    const int offset = k < middle ? -distance : distance;
+    const bool inside = k == middle || (k < terms->count && within(i, offset, a->n, form));
+
+    struct term term = {0, inside ? i + offset : i};
+    if (form & TABLE)
+        term.value = terms->table_row[k];
+    else if (form & ON_CHIP)
+        term.value = AT(a->values, k * (int)a->pitch + i);
+    else if (inside)
+        term.value = (&AT(a->values, d * a->pitch))[k < middle ? term.column : i];
+    return term;
+}
+
+/* k may run past the count. */
+ROW struct term term_of(const struct matrix *a, const struct terms *terms, int k, int form)
+{
+    return (form & SLICED) ? sliced_term(a, terms, k) : diagonal_term(a, terms, k, form);
+}
+
+/* A GPU takes a row of unknown length eight terms at a time, to have their loads in flight. */
+ROW int terms_at_once(int form)
+{
+    return (form & UNROLLED_BITS) ? 2 * (form & UNROLLED_BITS) + 1 : ON_GPU ? 8 : 1;
+}
+
+#define FOR_TERMS(k, terms, form)                                            \
+    for (int chunk = 0; chunk < (terms).count; chunk += terms_at_once(form)) \
+        FOR_UNROLLED(int k = chunk, left = terms_at_once(form); left > 0; k++, left--)
+
+ROW real diagonal_of(const struct matrix *a, int i, int form)
+{
+    if (form & TABLE)
+        return terms_of(a, i, form).table_row[form & UNROLLED_BITS];
+    return AT(a->diagonal, i);
+}
+
+/* A row's sum at the level of rounding is meant to be zero. */
+ROW bool vanishes(double sum, double diagonal)
+{
+    return fabs(sum) <= 0x1p-48 * diagonal;
+}
+
+/* Row i of A v: one chain of fma, from zero. */
+ROW real row_product(const struct matrix *a, const void *v, int i, int form)
+{
+    const struct terms terms = terms_of(a, i, form);
+    real sum = 0;
+    FOR_TERMS(k, terms, form) {
+        const struct term term = term_of(a, &terms, k, form);
+        sum = fma(term.value, AT(v, term.column), sum);
+    }
+    return sum;
+}

@@ -1,0 +1,97 @@
+/* What a back end gives the solver: memory, a way to run steps, and advice on tuning. */
+#pragma once
+
+#include "kernels/runtime/plan.h"
+
+/* Work is queued in order. A failure is recorded in the queue. */
+struct backend {
+    /* Makes the device current for this thread, and afterwards puts back what was. */
+    void (*enter)(struct queue *queue);
+    void (*leave)(struct queue *queue);
+    void (*close)(cgsolve_device *device);
+
+    void *(*allocate)(struct queue *queue, size_t bytes); /* NULL if there is no room */
+    void (*release)(struct queue *queue, void *memory);
+    void (*trim)(struct queue *queue); /* gives the pool's spare memory back */
+    void (*zero)(struct queue *queue, void *memory, size_t bytes);
+    /* In any direction. On return, host memory at either end is free to use. */
+    void (*copy)(struct queue *queue, void *to, const void *from, size_t bytes);
+    bool (*on_device)(struct queue *queue, const void *memory);
+    bool (*on_host)(struct queue *queue, const void *memory);
+    void (*wait)(struct queue *queue);
+
+    /* Runs the rows of the first step, or of several at once, and returns how many. The last of
+     * them leaves its tile sums, which `finish` folds and hands to its scalar update. */
+    int (*run)(struct queue *queue, const struct step *steps, int count);
+    void (*finish)(struct queue *queue, const struct tile_sums *sums);
+
+    /* Optional: makes a plan faster than running its steps one by one. */
+    void (*prepare)(struct plan *plan);
+    void (*run_prepared)(const struct plan *plan);
+};
+
+/* The fast paths. None changes a bit, and tests force each. */
+enum variant {
+    USE_DIAGONALS = 1 << 0,  /* rather than sliced ELL */
+    USE_TABLE = 1 << 1,      /* a row table, if the matrix has few distinct rows */
+    USE_FUSION = 1 << 2,     /* CG in three passes, rather than step by step */
+    USE_TWO_PASSES = 1 << 3, /* rather than those three */
+    USE_PAIRS = 1 << 4,      /* x moves every other iteration */
+    USE_FMA = 1 << 5,        /* a CPU's vectorised loops, rather than those for any x86-64 */
+    USE_GRAPHS = 1 << 6,     /* a GPU launches a plan as one graph */
+    USE_TILES = 1 << 7,      /* a GPU thread takes four rows, even where no sum needs that */
+    USE_BAND_SPMV = 1 << 8,  /* these three are the CUDA rewrites */
+    USE_COARSE_LEVELS = 1 << 9,
+    USE_PERSISTENT = 1 << 10,
+    VARIANTS = 11
+};
+
+/* Where each fast path pays on this device. */
+struct tuning {
+    int64_t table_bytes;  /* a row table pays for a matrix larger than this */
+    int64_t pairs_bytes;  /* moving x in pairs pays for vectors larger than this together */
+    int64_t few_nonzeros; /* up to this many, launches cost more than loads */
+    int64_t batch_bytes;  /* about what the device moves between two polls by the host */
+    int arrays_at_once;   /* how many long arrays a pass reads well side by side */
+};
+
+struct cgsolve_device {
+    const struct backend *backend;
+    int threads;
+    int gpu; /* -1 for the CPU */
+    void *stream;
+    struct gpu *cuda;
+    int64_t memory_bytes;
+    struct tuning tuning;
+    char name[24], hardware[256];
+    cgsolve_error why;
+    struct queue queue; /* for the building blocks */
+
+    /* For tests, which steer the choice of variants and see that they ran. */
+    unsigned forced, forbidden;
+    _Atomic int64_t uses[VARIANTS];
+};
+
+static inline bool device_allows(const cgsolve_device *device, enum variant variant, bool pays)
+{
+    return (device->forced & variant) || (pays && !(device->forbidden & variant));
+}
+
+static inline void device_count_use(cgsolve_device *device, enum variant variant)
+{
+    device->uses[__builtin_ctz(variant)]++;
+}
+
+/* The same two in one, where a variant that is allowed is sure to be used. */
+static inline bool device_chooses(cgsolve_device *device, enum variant variant, bool pays)
+{
+    const bool chosen = device_allows(device, variant, pays);
+    if (chosen)
+        device_count_use(device, variant);
+    return chosen;
+}
+
+/* These fill in the device. Opening a GPU may fail, in device->queue. `gpu` may be -1 for the
+ * current one. */
+void open_cpu(cgsolve_device *device);
+void open_cuda(cgsolve_device *device, int gpu);

@@ -1,0 +1,78 @@
+/* A kernel is a row function, compiled into a loop for each back end. Every feature lists its own
+ * in its kernels.h, a line for each:
+ *
+ *     KERNEL(its name, its row function, the struct of its inputs, its forms, its traits) */
+#pragma once
+
+#include "kernels/runtime/array.h"
+
+/* A form is a constant for which a loop is compiled, so that tests on it cost nothing. It is a
+ * count to unroll, or ANY, plus flags, plus the scalar types of some arrays. */
+enum form {
+    ANY = 0,
+    MOST_UNROLLED = 13,
+    UNROLLED_BITS = 15,
+    TABLE = 1 << 4,    /* rows come from a table of the few distinct ones */
+    ON_CHIP = 1 << 5,  /* whole rows lie in a GPU's shared memory */
+    SLICED = 1 << 6,   /* rows come with their column indices */
+    WRAPPED = 1 << 7,  /* a stencil with a periodic axis */
+    INNER = 1 << 8,    /* the row is far from both ends */
+    OWN_FLAG = 1 << 9, /* the first bit that a feature may use for itself */
+    TYPE_SHIFT = 16
+};
+
+#define ONE_FORM(F) F(ANY)
+
+/* A feature numbers those of its arrays whose types are a part of the form. */
+#define TYPED(array, type) ((type) << (TYPE_SHIFT + 2 * (array)))
+#define TYPE_IN(form, array) ((enum scalar)((form) >> (TYPE_SHIFT + 2 * (array)) & 3))
+
+/* The count and the table only save time, so the form without them may stand in. */
+#define GENERAL(form) ((form) & ~(UNROLLED_BITS | TABLE))
+
+/* Traits. SUMS and MAXIMA name a kernel's totals, which are numbered from 0. A PURE row function
+ * writes to memory through its stores alone, so a GPU may work out rows that it then drops. */
+enum { MOST_TOTALS = 8, TOTALS_BITS = (1 << MOST_TOTALS) - 1, PURE = 1 << 2 * MOST_TOTALS };
+#define BITS(a, b, c, d, e, ...) ((1 << (a) | 1 << (b) | 1 << (c) | 1 << (d) | 1 << (e)) & 0xFF)
+#define SUMS(...) BITS(__VA_ARGS__, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, 0)
+#define MAXIMA(...) (SUMS(__VA_ARGS__) | SUMS(__VA_ARGS__) << MOST_TOTALS)
+
+CONSTANT int count_totals(int traits)
+{
+    int count = 0;
+    while ((traits & TOTALS_BITS) >> count)
+        count++;
+    return count;
+}
+
+CONSTANT bool is_maximum(int traits, int total)
+{
+    return traits >> (MOST_TOTALS + total) & 1;
+}
+
+struct step;
+struct launch;
+
+/* The first runs the rows of one tile, and leaves their terms. The second gives a cudaError_t. */
+typedef void tile_loop(const struct step *step, int form, int tile, double (*terms)[TILE]);
+typedef int gpu_launcher(const struct launch *launch, const struct step *step);
+
+struct kernel {
+    const char *name;
+    size_t input_bytes;
+    int traits;
+    const int *forms; /* ends with NO_SUCH_FORM */
+    tile_loop *on_cpu, *without_fma;
+    gpu_launcher *on_gpu;
+};
+
+enum { NO_SUCH_FORM = -1 };
+
+/* Given to a list, these make each name an array of kernels, by the type of their arithmetic. */
+#define DECLARE(id, inputs, ...)                   \
+    typedef struct inputs id##_inputs;             \
+    EXTERN const struct kernel id##_F64, id##_F32; \
+    UNUSED static const struct kernel *const id[SCALAR_TYPES] = {__VA_ARGS__};
+#define DECLARE_F64(id, function, inputs, ...) DECLARE(id, inputs, &id##_F64, NULL)
+#define DECLARE_F32(id, function, inputs, ...) DECLARE(id, inputs, NULL, &id##_F32)
+#define DECLARE_BOTH(id, function, inputs, ...) DECLARE(id, inputs, &id##_F64, &id##_F32)

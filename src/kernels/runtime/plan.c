@@ -1,0 +1,60 @@
+#include "kernels/runtime/plan.h"
+
+#include "kernels/runtime/backend.h"
+
+static bool has_form(const struct kernel *kernel, int form)
+{
+    const int *listed = kernel->forms;
+    while (*listed != form && *listed != NO_SUCH_FORM)
+        listed++;
+    return *listed == form;
+}
+
+struct step make_step(const struct kernel *const *by_type, struct shape shape, const void *in)
+{
+    const struct kernel *kernel = by_type[shape.real];
+    if (!kernel || !has_form(kernel, GENERAL(shape.form)))
+        shape.form = NO_SUCH_FORM;
+    else if (!has_form(kernel, shape.form))
+        shape.form = GENERAL(shape.form);
+    return (struct step){kernel, shape, in};
+}
+
+void plan_add(struct plan *plan, struct step step)
+{
+    if (plan->count == plan->capacity) {
+        plan->capacity = 4 * plan->capacity + 8;
+        struct step *more = arena_host(plan->memory, plan->capacity, sizeof step);
+        for (int k = 0; more && k < plan->count; k++)
+            more[k] = plan->steps[k];
+        plan->steps = more;
+    }
+    step.in = arena_host_copy(plan->memory, step.in, step.kernel ? step.kernel->input_bytes : 0);
+    step.skip = plan->skip;
+    step.backwards = plan->count % 2;
+    if (queue_ok(plan->memory->queue))
+        plan->steps[plan->count++] = step;
+}
+
+void plan_then(struct plan *plan, struct scalar_update update)
+{
+    if (queue_ok(plan->memory->queue))
+        plan->steps[plan->count - 1].then = update;
+}
+
+void plan_prepare(struct plan *plan)
+{
+    const struct queue *queue = plan->memory->queue;
+    if (queue_ok(queue) && queue->device->backend->prepare)
+        queue->device->backend->prepare(plan);
+}
+
+void plan_run(const struct plan *plan)
+{
+    struct queue *queue = plan->memory->queue;
+    if (plan->prepared && queue_ok(queue))
+        queue->device->backend->run_prepared(plan);
+    else
+        for (int k = 0; k < plan->repeats; k++)
+            queue_run_steps(queue, plan->steps, plan->count);
+}

@@ -1,0 +1,104 @@
+/* What lets one source be both C11 and CUDA C++. */
+#pragma once
+
+#include <float.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// clang-format off
+#ifdef __CUDACC__
+#define ROW [[maybe_unused]] static __device__ __forceinline__
+#define FOR_UNROLLED(...) _Pragma("unroll") for (__VA_ARGS__)
+#define EMPTY {}
+#define CONSTANT __host__ __device__ constexpr
+#define EXTERN extern "C"
+enum { ON_GPU = 1 };
+#else
+#include <tgmath.h> /* or fma on floats would round twice */
+#define ROW static inline __attribute__((always_inline, unused))
+#ifdef __clang__ /* which would act on a count before inlining has made the bounds constant */
+#define FOR_UNROLLED(...) _Pragma("clang loop unroll(full)") for (__VA_ARGS__)
+#else
+#define FOR_UNROLLED(...) _Pragma("GCC unroll 27") for (__VA_ARGS__)
+#endif
+#define EMPTY {0}
+#define CONSTANT ROW
+#define EXTERN extern
+enum { ON_GPU = 0 };
+#endif
+// clang-format on
+
+#define UNUSED __attribute__((unused))
+#define IF_CUDA(function) (CGSOLVE_HAS_CUDA ? (function) : NULL)
+
+/* The first x86-64 processors have no fma instruction, so a compiler uses it only where told. */
+#ifdef __x86_64__
+#define WITH_FMA __attribute__((target("fma")))
+#define CPU_HAS_FMA __builtin_cpu_supports("fma")
+#else
+#define WITH_FMA
+#define CPU_HAS_FMA true
+#endif
+
+/* Terms are summed in tiles of this many, each folded by halves. This fixes the bits of a sum. */
+enum { TILE = 1024 };
+
+static inline int tiles_of(int rows)
+{
+    return (rows + TILE - 1) / TILE;
+}
+
+ROW int rows_in_tile(int rows, int tile)
+{
+    return rows - tile * TILE < TILE ? rows - tile * TILE : TILE;
+}
+
+ROW double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+ROW double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+ROW bool is_finite(double value)
+{
+    return fabs(value) <= DBL_MAX;
+}
+
+/* The e of value = m 2^e, with 1 <= |m| < 2. The value is finite and not zero. */
+ROW int exponent_of(double value)
+{
+    return ilogb(value);
+}
+
+/* Plus or minus a power of two, in two factors, as it may lie beyond the range of one double. */
+struct power {
+    double first, second;
+};
+
+ROW struct power power_of_two(double sign, int exponent)
+{
+    const struct power power = {ldexp(sign, exponent / 2), ldexp(1.0, exponent - exponent / 2)};
+    return power;
+}
+
+ROW double scaled(double value, struct power power)
+{
+    return value * power.first * power.second;
+}
+
+/* The first row with some fault is found as a maximum: of this, over the rows. */
+ROW double flag_row(bool faulty, int row)
+{
+    return faulty ? (double)(INT32_MAX - row) : 0.0;
+}
+
+/* The row behind such a maximum, or -1 for none. */
+ROW int flagged_row(double maximum)
+{
+    return maximum > 0 ? INT32_MAX - (int)maximum : -1;
+}

@@ -1,0 +1,145 @@
+#include "kernels/runtime/queue.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "kernels/runtime/backend.h"
+
+static const struct backend *backend_of(const struct queue *queue)
+{
+    return queue->device->backend;
+}
+
+void queue_enter(struct queue *queue)
+{
+    /* The caller may have set flush-to-zero, or another rounding. */
+    fegetenv(&queue->callers_environment);
+    fesetenv(FE_DFL_ENV);
+    backend_of(queue)->enter(queue);
+}
+
+cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error)
+{
+    backend_of(queue)->leave(queue);
+    fesetenv(&queue->callers_environment);
+    const cgsolve_status status = queue->status;
+    if (status != CGSOLVE_OK && error)
+        *error = queue->error;
+    queue->status = CGSOLVE_OK;
+    return status;
+}
+
+bool queue_fail(struct queue *queue, cgsolve_status status, const char *format, ...)
+{
+    if (!queue_ok(queue))
+        return false;
+    queue->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(queue->error.message, sizeof queue->error.message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void queue_reserve_totals(struct queue *queue, int rows)
+{
+    /* Each total has its tile sums, and behind them the sums of those, level after level. */
+    const int pitch = tiles_of(rows) + tiles_of(tiles_of(rows)) + 4;
+    if (!queue_ok(queue) || pitch <= queue->partials_pitch)
+        return;
+    queue_release_totals(queue);
+    const size_t bytes = sizeof(double) * MOST_TOTALS * (size_t)(1 + pitch);
+    queue->totals = backend_of(queue)->allocate(queue, bytes);
+    if (!queue->totals) {
+        queue_fail(queue, CGSOLVE_NO_MEMORY, "%s has no room for %zu bytes", queue->device->name,
+                   bytes);
+        return;
+    }
+    queue_zero(queue, queue->totals, bytes);
+    queue->partials = queue->totals + MOST_TOTALS;
+    queue->partials_pitch = pitch;
+}
+
+void queue_release_totals(struct queue *queue)
+{
+    if (queue->totals)
+        backend_of(queue)->release(queue, queue->totals);
+    queue->totals = queue->partials = NULL;
+    queue->partials_pitch = 0;
+}
+
+/* A mistake in a plan must not pass for a result. */
+static bool is_sound(struct queue *queue, const struct step *step)
+{
+    const char *flaw = !step->kernel                      ? "a kernel in a type that it lacks"
+                       : step->shape.form == NO_SUCH_FORM ? "a form that its kernel lacks"
+                       : step->then.by && !count_totals(step->kernel->traits)
+                           ? "a scalar update, but no totals"
+                           : NULL;
+    return !flaw || queue_fail(queue, CGSOLVE_DEVICE_FAILED, "internal error: the step %s has %s",
+                               step->kernel ? step->kernel->name : "at hand", flaw);
+}
+
+/* Every step's tile sums become totals here, whichever kernel left them. */
+static void finish_sums(struct queue *queue, const struct step *step)
+{
+    const struct tile_sums sums = {queue->partials,
+                                   queue->partials_pitch,
+                                   tiles_of(step->shape.rows),
+                                   step->kernel->traits,
+                                   step->skip,
+                                   step->totals,
+                                   step->then};
+    if (count_totals(sums.traits) > 0 && queue_ok(queue))
+        backend_of(queue)->finish(queue, &sums);
+}
+
+void queue_run_steps(struct queue *queue, const struct step *steps, int count)
+{
+    for (int k = 0; k < count && queue_ok(queue) && is_sound(queue, &steps[k]);) {
+        k += steps[k].shape.rows > 0 ? backend_of(queue)->run(queue, steps + k, count - k) : 1;
+        finish_sums(queue, &steps[k - 1]);
+    }
+}
+
+void queue_run(struct queue *queue, struct step step)
+{
+    queue_run_steps(queue, &step, 1);
+}
+
+struct totals queue_measure(struct queue *queue, struct step step)
+{
+    struct totals totals = {{0}};
+    step.totals = queue->totals;
+    queue_run_steps(queue, &step, 1);
+    queue_copy(queue, &totals, queue->totals, sizeof totals);
+    return totals;
+}
+
+void queue_copy(struct queue *queue, void *to, const void *from, size_t bytes)
+{
+    if (queue_ok(queue) && bytes > 0)
+        backend_of(queue)->copy(queue, to, from, bytes);
+}
+
+void queue_zero(struct queue *queue, void *memory, size_t bytes)
+{
+    if (queue_ok(queue))
+        backend_of(queue)->zero(queue, memory, bytes);
+}
+
+bool queue_on_device(struct queue *queue, const void *memory)
+{
+    return queue_ok(queue) && backend_of(queue)->on_device(queue, memory);
+}
+
+bool queue_on_host(struct queue *queue, const void *memory)
+{
+    return queue_ok(queue) && backend_of(queue)->on_host(queue, memory);
+}
+
+void queue_wait(struct queue *queue)
+{
+    if (queue_ok(queue))
+        backend_of(queue)->wait(queue);
+}

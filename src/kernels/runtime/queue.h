@@ -1,0 +1,55 @@
+/* A line of work on a device, which remembers its first failure and does nothing after it. So a
+ * caller needs to look only before it acts on something that it has read back. */
+#pragma once
+
+#include <fenv.h>
+
+#include "cgsolve.h"
+#include "kernels/runtime/step.h"
+
+struct queue {
+    cgsolve_device *device;
+    cgsolve_status status;
+    cgsolve_error error;
+
+    /* Device memory: the totals of the last step, and the tile sums on the way to them. */
+    double *totals, *partials;
+    int partials_pitch;
+
+    int64_t device_bytes; /* taken through this queue, and not yet given back */
+    void *capture;        /* the stream that steps go to while a GPU records a graph */
+    int callers_gpu;
+    fenv_t callers_environment;
+};
+
+/* Each public call lies between these two. Leaving hands over the failure, and forgets it. */
+void queue_enter(struct queue *queue);
+cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error);
+
+/* Returns false, for `return queue_fail(...)`. */
+__attribute__((format(printf, 3, 4))) bool queue_fail(struct queue *queue, cgsolve_status status,
+                                                      const char *format, ...);
+
+static inline bool queue_ok(const struct queue *queue)
+{
+    return queue->status == CGSOLVE_OK;
+}
+
+/* Makes room for the totals of steps with this many rows. */
+void queue_reserve_totals(struct queue *queue, int rows);
+void queue_release_totals(struct queue *queue);
+
+void queue_run(struct queue *queue, struct step step);
+void queue_run_steps(struct queue *queue, const struct step *steps, int count);
+
+/* Runs the step and waits for its totals, which are zeros after a failure. */
+struct totals {
+    double of[MOST_TOTALS];
+};
+struct totals queue_measure(struct queue *queue, struct step step);
+
+void queue_copy(struct queue *queue, void *to, const void *from, size_t bytes);
+void queue_zero(struct queue *queue, void *memory, size_t bytes);
+bool queue_on_device(struct queue *queue, const void *memory);
+bool queue_on_host(struct queue *queue, const void *memory);
+void queue_wait(struct queue *queue);

@@ -1,0 +1,71 @@
+/* A step is one kernel over some rows. It leaves the sums of its tiles, which are then folded into
+ * its totals, and those may update scalars on the device. */
+#pragma once
+
+#include "kernels/runtime/kernel.h"
+
+struct shape {
+    int rows;
+    enum scalar real; /* the type of the arithmetic */
+    int form;
+    int reach;    /* no row looks further than this from itself; 0 if it needs no bounds tests */
+    int row_cost; /* about how many multiply-adds a row takes; 0 for a few */
+};
+
+struct tile_sums;
+
+/* Code that one thread runs on a step's totals, compiled for each back end. */
+struct updater {
+    void (*on_cpu)(int which, void *scalars, const double *totals);
+    int (*on_gpu)(const struct launch *launch, const struct tile_sums *sums); /* folds, too */
+};
+
+struct scalar_update {
+    const struct updater *by; /* NULL for none */
+    int which;
+    void *scalars;
+};
+
+struct step {
+    const struct kernel *kernel;
+    struct shape shape; /* with a form that the kernel has, or NO_SUCH_FORM */
+    const void *in;
+    const int *skip; /* if given and set when the step is reached, it does nothing */
+    bool backwards;  /* last tile first, as the end of the pass before is still in the cache */
+    double *totals;  /* where they go, if anywhere */
+    struct scalar_update then;
+    const struct rewritten *rewritten; /* the back end's, in a prepared loop */
+};
+
+/* What a step has left to be finished. Total t of tile k is partials[t * pitch + k]. */
+struct tile_sums {
+    double *partials;
+    int pitch, tiles, traits;
+    const int *skip;
+    double *totals;
+    struct scalar_update then;
+};
+
+static inline struct shape vector_shape(int n, enum scalar real)
+{
+    const struct shape shape = {n, real, ANY, 0, 0};
+    return shape;
+}
+
+EXTERN struct step make_step(const struct kernel *const *by_type, struct shape shape,
+                             const void *in);
+
+/* The inputs are a struct of the kernel's own type, or its initialiser. They last to the end of
+ * the block, so run the step or add it to a plan there. */
+#define STEP(id, shape, ...) make_step(id, shape, (const id##_inputs[1]){__VA_ARGS__})
+
+static inline bool is_kernel(const struct step *step, const struct kernel *const *by_type)
+{
+    return step->kernel == by_type[step->shape.real];
+}
+
+/* The tile is whole, and none of its rows looks past either end. */
+ROW bool is_inner(struct shape shape, int tile)
+{
+    return tile * TILE >= shape.reach && (tile + 1) * TILE <= shape.rows - shape.reach;
+}

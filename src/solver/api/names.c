@@ -1,0 +1,52 @@
+/* The words that the command line and the result file share with the library. */
+#include "cgsolve.h"
+
+#define NAME_IN(names, value) \
+    ((value) >= 0 && (size_t)(value) < sizeof(names) / sizeof *(names) ? (names)[value] : NULL)
+
+const char *cgsolve_version(void)
+{
+    return CGSOLVE_VERSION;
+}
+
+const char *cgsolve_reason_name(int reason)
+{
+    static const char *const names[] = {
+        [CGSOLVE_CONVERGED] = "converged",
+        [CGSOLVE_ITERATION_LIMIT] = "iteration-limit",
+        [CGSOLVE_STAGNATED] = "stagnated",
+        [CGSOLVE_NOT_POSITIVE_DEFINITE] = "not-positive-definite",
+        [CGSOLVE_OVERFLOW] = "overflow",
+        [CGSOLVE_INTERRUPTED] = "interrupted",
+    };
+    return NAME_IN(names, reason);
+}
+
+const char *cgsolve_precision_name(int precision)
+{
+    static const char *const names[] = {[CGSOLVE_DOUBLE] = "double", [CGSOLVE_SINGLE] = "single"};
+    return NAME_IN(names, precision);
+}
+
+const char *cgsolve_warning_text(uint32_t warning)
+{
+    switch (warning) {
+    case CGSOLVE_ROUGHLY_SYMMETRIC:
+        return "the float32 matrix is symmetric only to its own rounding; the mean of each pair "
+               "was used";
+    case CGSOLVE_SWAMPED_RHS:
+        return "a few rows with huge diagonal entries (penalty boundaries?) make up nearly all of "
+               "|b|, so the tolerance says little about the rest; rescale or eliminate those rows";
+    case CGSOLVE_GUESS_DROPPED:
+        return "the starting guess is so large that its residual overflows; zero was used instead";
+    case CGSOLVE_FINISHED_IN_DOUBLE:
+        return "single precision could not reach the tolerance, so the solve went on in double";
+    case CGSOLVE_FINISHED_WITH_JACOBI:
+        return "the chosen preconditioner made no headway, so the solve went on with jacobi";
+    case CGSOLVE_INACCURATE_SOLUTION:
+        return "the residual is small, but the matrix is so badly scaled that parts of x are "
+               "probably far off; tighten the tolerance, or use a preconditioner";
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,175 @@
+/* The public solver's life: creating, updating, describing and destroying it. */
+#include "solver/api/solver.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "solver/api/arguments.h"
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void free_system(struct system *system)
+{
+    arena_free(&system->plans.memory);
+    arena_free(&system->setup.m.memory);
+    arena_free(&system->matrix.memory);
+    *system = (struct system){0};
+}
+
+static void say_bytes_needed(struct queue *queue, const struct stored_matrix *a)
+{
+    const cgsolve_status status = queue->status;
+    if (a->n == 0 ||
+        (status != CGSOLVE_NO_MEMORY && status != CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER))
+        return;
+    const cgsolve_error cause = queue->error;
+    queue->status = CGSOLVE_OK;
+    queue_fail(queue, status, "not enough memory: the system needs about %lld bytes%s, and %s",
+               (long long)a->bytes_needed,
+               status == CGSOLVE_NO_MEMORY ? "" : " before its preconditioner", cause.message);
+}
+
+/* `kept`, if given, goes on serving. Its memory stays with its owner. */
+static void precondition(cgsolve_solver *solver, struct system *system,
+                         const struct preconditioner *kept)
+{
+    struct queue *queue = &solver->queue;
+    struct setup *setup = &system->setup;
+    const cgsolve_preconditioner kind = solver->options.preconditioner;
+    if (kept) {
+        setup->m = *kept;
+        setup->m.memory.pieces = NULL;
+        setup->m.found_indefinite = false;
+    } else {
+        set_up_preconditioner(queue, kind, &setup->a, &setup->m);
+    }
+    setup->ends_in_jacobi = kind == CGSOLVE_AUTO && setup->m.type != &jacobi_preconditioner;
+    bind_preconditioner(setup, &solver->work, &system->plans);
+    if (queue->status == CGSOLVE_NO_MEMORY)
+        queue->status = CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
+}
+
+static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
+                  const struct preconditioner *kept, struct system *system)
+{
+    struct queue *queue = &solver->queue;
+    struct stored_matrix *a = &system->matrix;
+    const double started = seconds_now();
+    store_matrix(queue, matrix, FOR_SOLVING, a);
+    system->load_seconds = seconds_now() - started;
+
+    if (!solver->current)
+        make_workspace(queue, a->n, solver->options.preconditioner != CGSOLVE_NONE, &solver->work);
+    else if (a->n != solver->current->matrix.n)
+        queue_fail(queue, CGSOLVE_INVALID_MATRIX,
+                   "the new matrix has %d rows, and the solver's has %d", a->n,
+                   solver->current->matrix.n);
+    system->setup = (struct setup){operator_of(a), .real = scalar_of(solver->options.precision)};
+    make_working_copy(a, system->setup.real);
+    if (!queue_ok(queue))
+        return;
+    precondition(solver, system, kept);
+    make_plans(&system->plans);
+    if (queue_ok(queue) && a->was_on_host)
+        queue->device->backend->trim(queue);
+    queue_wait(queue);
+    system->setup_seconds = seconds_now() - started - system->load_seconds;
+}
+
+static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool keep_preconditioner)
+{
+    struct system *old = solver->current, *next = &solver->systems[old == solver->systems];
+    struct preconditioner *kept = keep_preconditioner ? &old->setup.m : NULL;
+    build(solver, matrix, kept, next);
+    if (!queue_ok(&solver->queue)) {
+        say_bytes_needed(&solver->queue, &next->matrix);
+        free_system(next);
+        return;
+    }
+    if (kept) {
+        next->setup.m.memory = kept->memory;
+        kept->memory.pieces = NULL;
+    }
+    if (old)
+        free_system(old);
+    solver->current = next;
+}
+
+cgsolve_status cgsolve_solver_create(cgsolve_device *device, const cgsolve_matrix *matrix,
+                                     const cgsolve_setup_options *options, cgsolve_solver **solver,
+                                     cgsolve_error *error)
+{
+    if (solver)
+        *solver = NULL;
+    if (!device || !matrix || !solver)
+        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "device, matrix or solver is NULL");
+    cgsolve_solver *made = calloc(1, sizeof *made);
+    if (!made)
+        return refuse(error, CGSOLVE_NO_MEMORY, "out of host memory");
+    struct queue *queue = &made->queue;
+    queue->device = device;
+
+    queue_enter(queue);
+    TAKE_STRUCT(queue, cgsolve_setup_options, precision, &made->options, options);
+    if (!cgsolve_preconditioner_name(made->options.preconditioner))
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "there is no preconditioner %d",
+                   made->options.preconditioner);
+    check_precision(queue, made->options.precision);
+    set_up(made, matrix, false);
+    const cgsolve_status status = queue_leave(queue, error);
+    if (status == CGSOLVE_OK)
+        *solver = made;
+    else
+        cgsolve_solver_destroy(made);
+    return status;
+}
+
+cgsolve_status cgsolve_solver_update(cgsolve_solver *solver, const cgsolve_matrix *matrix,
+                                     int keep_preconditioner, cgsolve_error *error)
+{
+    if (!solver || !matrix)
+        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver or matrix is NULL");
+    queue_enter(&solver->queue);
+    set_up(solver, matrix, keep_preconditioner);
+    return queue_leave(&solver->queue, error);
+}
+
+void cgsolve_solver_destroy(cgsolve_solver *solver)
+{
+    if (!solver)
+        return;
+    queue_enter(&solver->queue);
+    if (solver->current)
+        free_system(solver->current);
+    arena_free(&solver->work.memory);
+    queue_release_totals(&solver->queue);
+    queue_leave(&solver->queue, NULL);
+    free(solver);
+}
+
+void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *info)
+{
+    const struct system *system = solver->current;
+    const struct stored_matrix *a = &system->matrix;
+    const cgsolve_solver_info own = {.n = a->n,
+                                     .nonzeros = a->nonzeros,
+                                     .diagonals = 2 * (int64_t)a->uppers + a->has_diagonal,
+                                     .half_bandwidth = half_bandwidth(a),
+                                     .storage = a->working.slices  ? "sliced rows"
+                                                : a->working.table ? "row table"
+                                                                   : "diagonals",
+                                     .preconditioner = system->setup.m.type->kind,
+                                     .warnings = a->warnings,
+                                     .preconditioner_detail = system->setup.m.detail,
+                                     .device_bytes = solver->queue.device_bytes,
+                                     .iteration_bytes =
+                                         system->plans.configurations->iteration_bytes,
+                                     .load_seconds = system->load_seconds,
+                                     .setup_seconds = system->setup_seconds};
+    write_sized_struct(info, &own, sizeof own);
+}

@@ -1,0 +1,44 @@
+/* Conjugate gradients, as steps. Start at iteration.c, which has the method itself. */
+#pragma once
+
+#include "kernels/cg/kernels.h"
+#include "solver/preconditioners/preconditioner.h"
+
+/* What the steps are planned from. The x of a restart is its correction. */
+struct cg {
+    const struct linear_operator *a;
+    struct preconditioning m;
+    struct cg_state *state;
+    struct cg_vectors v;
+    enum { PLAIN, THREE_PASSES, TWO_PASSES } passes;
+    bool recomputes_q;
+};
+
+/* One way to iterate, with the plans of all that a solve does in that way. */
+struct configuration {
+    const struct preconditioner_type *preconditioner;
+    enum scalar real;
+    int64_t iteration_bytes; /* what CG's own passes move */
+    struct plan openings[2]; /* of a solve and its first restart, without and with a guess */
+    struct plan iterations, check, return_to_best, restart;
+};
+
+/* Hands the totals of the last step to one of the updates in kernels/cg/scalars.h. */
+static inline void update_with_totals(struct plan *plan, const struct cg *cg, enum cg_update which)
+{
+    plan_then(plan, (struct scalar_update){&cg_updater, which, cg->state});
+}
+
+/* iteration.c */
+void add_iteration(struct plan *plan, const struct cg *cg);
+void add_update_residual(struct plan *plan, const struct cg *cg);
+
+/* fused.c. `done` counts the iterations before. */
+void choose_fusion(cgsolve_device *device, struct cg *cg);
+void add_fused_iteration(struct plan *plan, const struct cg *cg, int done);
+void add_residual_pass(struct plan *plan, const struct cg *cg, int done);
+int64_t iteration_bytes(const struct cg *cg);
+bool is_small(const cgsolve_device *device, const struct linear_operator *a);
+
+/* restart.c */
+struct configuration plan_configuration(struct arena *memory, const struct cg *cg);

@@ -1,0 +1,91 @@
+/* The steps around the iterations: opening a solve, beginning a restart, and checking its x. The
+ * arithmetic is in kernels/cg/restart.h. */
+#include "solver/cg/cg.h"
+
+/* Between restarts, r and the second p hold a candidate for x and its true residual. */
+static struct restart vectors_of(const struct cg *cg, bool guess)
+{
+    const struct properties *a = &cg->a->known;
+    struct restart in = {cg->state, cg->v, .candidate = cg->v.r, .residual = cg->v.p[1], guess};
+    in.diagonal = a->diagonal;
+    in.has_empty_rows = a->has_empty_rows;
+    in.stiff = a->stiff;
+    return in;
+}
+
+static void add_true_residual(struct plan *plan, const struct cg *cg)
+{
+    const struct restart in = vectors_of(cg, false);
+    cg->a->add_true_residual(plan, cg->a,
+                             (struct residual_vectors){&cg->state->b, in.candidate, in.residual});
+}
+
+/* From the true residual to the first iteration. */
+static void add_restart(struct plan *plan, const struct cg *cg)
+{
+    plan->skip = &cg->state->stop;
+    plan_add(plan, STEP(BEGIN_RESTART, vector_shape(cg->a->n, cg->v.type), vectors_of(cg, false)));
+    if (cg->passes == PLAIN) /* alpha is 0, so these leave r as it is, and only test it */
+        add_update_residual(plan, cg);
+    else
+        add_residual_pass(plan, cg, 0);
+}
+
+static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
+{
+    const struct shape rows = vector_shape(cg->a->n, F64);
+    plan_add(plan, STEP(SURVEY_RHS, rows, vectors_of(cg, guess)));
+    update_with_totals(plan, cg, CHOOSE_UNITS);
+    plan->skip = &cg->state->refused;
+    plan_add(plan, STEP(START, rows, vectors_of(cg, guess)));
+    update_with_totals(plan, cg, guess ? MEASURE_RHS : START_FROM_ZERO);
+    if (guess) {
+        add_true_residual(plan, cg);
+        update_with_totals(plan, cg, START_FROM_GUESS);
+    }
+    add_restart(plan, cg);
+}
+
+/* Two of them, after which fused passes have the directions back in their own buffers. */
+static void add_iterations(struct plan *plan, const struct cg *cg)
+{
+    plan->skip = &cg->state->stop;
+    for (int done = 0; done < 2; done++)
+        if (cg->passes == PLAIN)
+            add_iteration(plan, cg);
+        else
+            add_fused_iteration(plan, cg, done);
+}
+
+/* These do nothing until the restart has ended, so the host need not poll before it runs them. */
+static void add_check(struct plan *plan, const struct cg *cg)
+{
+    const struct shape rows = vector_shape(cg->a->n, F64);
+    plan->skip = &cg->state->skip_check;
+    plan_add(plan, STEP(FORM_CANDIDATE, rows, vectors_of(cg, false)));
+    add_true_residual(plan, cg);
+    update_with_totals(plan, cg, CHECK_RESIDUAL);
+    plan->skip = &cg->state->skip_accept;
+    plan_add(plan, STEP(ACCEPT, rows, vectors_of(cg, false)));
+}
+
+/* After a candidate that was not accepted, the residual at hand is that of the wrong x. */
+static void add_return_to_best(struct plan *plan, const struct cg *cg)
+{
+    plan_add(plan, STEP(START, vector_shape(cg->a->n, F64), vectors_of(cg, true)));
+    add_true_residual(plan, cg);
+}
+
+struct configuration plan_configuration(struct arena *memory, const struct cg *cg)
+{
+    const struct plan empty = {memory, .repeats = 1};
+    struct configuration c = {
+        cg->m.type, cg->v.type, iteration_bytes(cg), {empty, empty}, empty, empty, empty, empty};
+    for (int guess = 0; guess < 2; guess++)
+        add_opening(&c.openings[guess], cg, guess);
+    add_iterations(&c.iterations, cg);
+    add_check(&c.check, cg);
+    add_return_to_best(&c.return_to_best, cg);
+    add_restart(&c.restart, cg);
+    return c;
+}

@@ -1,0 +1,69 @@
+#include "solver/cg/workspace.h"
+
+#include "kernels/runtime/backend.h"
+
+/* The later configurations are seldom needed, and run step by step in short batches. */
+enum { MOST_UNPREPARED_REPEATS = 16 };
+
+void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *work)
+{
+    struct arena *memory = &work->memory;
+    struct cg_vectors *v = &work->v;
+    memory->queue = queue;
+    void **vectors[] = {&v->r, &v->p[0], &v->p[1], &v->q, &v->x, &work->b, &work->x, &work->z};
+    const int count = (int)(sizeof vectors / sizeof *vectors) - !needs_z;
+    double *all = arena_alloc(memory, count * pitch_for(n), sizeof *all);
+    for (int k = 0; all && k < count; k++)
+        *vectors[k] = all + k * pitch_for(n);
+
+    work->on_device = arena_zeros(memory, 1, sizeof *work->on_device);
+    const struct cg_state idle = {.stop = NOT_STARTED};
+    queue_copy(queue, work->on_device, &idle, sizeof idle);
+    work->coefficients.steps =
+        arena_host(memory, MOST_COEFFICIENTS, sizeof *work->coefficients.steps);
+}
+
+void bind_preconditioner(const struct setup *setup, struct workspace *work, struct plans *plans)
+{
+    const struct preconditioner_type *type = setup->m.type;
+    *plans =
+        (struct plans){{work->memory.queue}, setup, work, {type, &setup->a, setup->m.own, work->z}};
+    if (queue_ok(work->memory.queue) && type->take_vectors)
+        type->take_vectors(&plans->m, &plans->memory, setup->real);
+    if (setup->ends_in_jacobi)
+        plans->spare = arena_alloc(&plans->memory, setup->a.n, sizeof *plans->spare);
+}
+
+static void add_configuration(struct plans *plans, struct preconditioning m, enum scalar real)
+{
+    cgsolve_device *device = plans->memory.queue->device;
+    struct cg cg = {m.a, m, &plans->work->on_device->state, plans->work->v};
+    cg.v.type = real;
+    choose_fusion(device, &cg);
+    struct configuration c = plan_configuration(&plans->memory, &cg);
+
+    /* A batch lasts from one poll to the next. Each repeat is two iterations. */
+    int *repeats = &c.iterations.repeats;
+    *repeats = m.type->strong ? 1 : plans->count > 0 ? MOST_UNPREPARED_REPEATS : LOG_LENGTH / 2;
+    while (*repeats > 1 && c.iteration_bytes * 2 * *repeats > device->tuning.batch_bytes)
+        *repeats /= 2;
+    plans->configurations[plans->count++] = c;
+}
+
+void make_plans(struct plans *plans)
+{
+    const struct setup *setup = plans->setup;
+    const struct preconditioning jacobi = {&jacobi_preconditioner, &setup->a, .z = plans->work->z};
+    if (!queue_ok(plans->memory.queue))
+        return;
+    if (setup->real != F64)
+        add_configuration(plans, plans->m, setup->real);
+    add_configuration(plans, plans->m, F64);
+    if (setup->ends_in_jacobi)
+        add_configuration(plans, jacobi, F64);
+
+    struct configuration *first = plans->configurations;
+    plan_prepare(&first->iterations);
+    for (int guess = 0; guess < 2 && is_small(plans->memory.queue->device, &setup->a); guess++)
+        plan_prepare(&first->openings[guess]);
+}

@@ -1,0 +1,52 @@
+/* What depends on the matrix is a set-up, which solving only reads. All that a solve writes is in
+ * a workspace and its plans, so one set-up can serve several. */
+#pragma once
+
+#include "solver/cg/cg.h"
+#include "solver/cg/estimates.h"
+
+struct setup {
+    struct linear_operator a;
+    struct preconditioner m;
+    enum scalar real;    /* the type to iterate in, for as long as that makes headway */
+    bool ends_in_jacobi; /* if M fails */
+};
+
+/* What the host reads after each batch of iterations. */
+struct readback {
+    struct cg_state state;
+    struct log_entry log[LOG_LENGTH];
+};
+
+/* This depends on n alone, so it outlasts a change of matrix. */
+struct workspace {
+    struct arena memory;
+    struct cg_vectors v;
+    void *z;
+    void *b, *x; /* for the caller's, when those cannot be used where they are */
+    struct readback *on_device, polled;
+    struct coefficients coefficients;
+};
+
+/* A set-up and a workspace, bound into steps. */
+struct plans {
+    struct arena memory;
+    const struct setup *setup;
+    struct workspace *work;
+    struct preconditioning m;
+    /* If Jacobi may have to start over, this holds the guess until then, and then the best x. */
+    double *spare;
+    /* The one that was asked for, and then those to go on with if it fails. */
+    struct configuration configurations[3];
+    int count;
+};
+
+void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *work);
+
+/* Two stages, so that a lack of memory can be laid at the preconditioner's door. */
+void bind_preconditioner(const struct setup *setup, struct workspace *work, struct plans *plans);
+void make_plans(struct plans *plans);
+
+/* b and x are in device memory. The result means nothing if the queue has failed. */
+cgsolve_result solve_system(const struct plans *plans, const double *b, double *x,
+                            const cgsolve_solve_options *options);

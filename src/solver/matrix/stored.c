@@ -1,0 +1,123 @@
+/* From the caller's descriptor to the matrix on the device. */
+#include "solver/matrix/stored.h"
+
+/* A row is stiff if its diagonal entry is this many powers of two above the typical one. */
+enum { STIFF_EXPONENT = 20 };
+
+/* Eight vectors of doubles. */
+enum { VECTOR_BYTES = 64 };
+
+static void store_diagonals(const struct source *source, struct stored_matrix *a)
+{
+    const int64_t pitch = pitch_for(a->n);
+    a->values = (a->uppers + 1) * pitch;
+    double *values = arena_alloc(&a->memory, a->values, sizeof *values);
+    const int *offsets = arena_to_device(&a->memory, a->offsets, a->uppers + 1, sizeof *offsets);
+
+    const struct shape shape = {a->n, F64, a->uppers <= MOST_UNROLLED ? a->uppers : ANY,
+                                half_bandwidth(a), .row_cost = 2 * a->uppers + 1};
+    a->reference =
+        (struct matrix){shape, a->n, values, values, a->uppers, .offsets = offsets, .pitch = pitch};
+    for (int d = 0; d <= a->uppers && d <= MOST_UNROLLED; d++)
+        a->reference.near[d] = a->offsets[d];
+
+    struct storing in = {*source,
+                         power_of_two(a->known.sign, -a->known.exponent),
+                         .uppers = a->uppers,
+                         offsets,
+                         pitch,
+                         values};
+    const int all = a->uppers + 1, at_once = diagonals_at_once(a->memory.queue, source, all);
+    for (; in.first < all; in.first = in.end) {
+        in.end = all - in.first > at_once ? in.first + at_once : all;
+        queue_run(a->memory.queue,
+                  STEP(STORE_DIAGONALS, source_shape((int)pitch, at_once * pitch), in));
+    }
+}
+
+static void survey(struct stored_matrix *a)
+{
+    struct queue *queue = a->memory.queue;
+    const struct totals rows =
+        queue_measure(queue, STEP(SURVEY_ROWS, a->reference.shape, a->reference));
+    const int zero_diagonal = flagged_row(rows.of[ROWS_FIRST_ZERO_DIAGONAL]);
+    if (zero_diagonal >= 0)
+        queue_fail(
+            queue, CGSOLVE_NOT_DEFINITE,
+            "the matrix is not definite: row %d has a zero on the diagonal, and other entries",
+            zero_diagonal);
+
+    a->known.diagonal = a->reference.diagonal;
+    a->known.has_empty_rows = rows.of[ROWS_FIRST_EMPTY] > 0;
+    a->known.zero_row_sums = rows.of[ROWS_NONZERO_SUM] == 0;
+    a->known.coupling = rows.of[ROWS_COUPLING];
+    const double coupled = rows.of[ROWS_COUPLED];
+    if (coupled > 0) {
+        const int typical = (int)floor(rows.of[ROWS_DIAGONAL_EXPONENTS] / coupled);
+        const double stiff = ldexp(1.0, typical + STIFF_EXPONENT);
+        a->known.stiff = a->known.largest_entry >= stiff ? stiff : 0;
+        a->known.coupling_exponent = (int)floor(rows.of[ROWS_COUPLING_EXPONENTS] / coupled);
+    }
+}
+
+/* The peak is while the caller's arrays lie beside ours, or once the vectors do. */
+static int64_t bytes_needed(struct queue *queue, const struct descriptor *d)
+{
+    const int64_t n = d->matrix.n;
+    const int64_t upper = d->matrix.triangle == CGSOLVE_BOTH ? (d->values + n) / 2 : d->values;
+    const int64_t input = queue_on_device(queue, d->matrix.values) ? 0 : descriptor_bytes(d);
+    return upper * (int64_t)sizeof(double) + (input > VECTOR_BYTES * n ? input : VECTOR_BYTES * n);
+}
+
+/* Rows that are already canonical, as most are, never come to the host. */
+static struct source canonical_source(struct arena *scratch, struct arena *staging,
+                                      struct descriptor *d)
+{
+    if (d->matrix.format != CGSOLVE_COO) {
+        const struct source source = source_of(staging, d, arena_to_device);
+        const struct step check = STEP(CHECK_INDICES, source_shape(source.n, d->values), {source});
+        if (d->diagonals || queue_measure(scratch->queue, check).of[FIRST_NOT_CANONICAL] == 0)
+            return source;
+        arena_free(staging);
+    }
+    canonicalise(scratch, d);
+    return source_of(staging, d, arena_to_device);
+}
+
+static void store(struct arena *scratch, struct arena *staging, struct descriptor *d,
+                  enum purpose purpose, struct stored_matrix *a)
+{
+    struct queue *queue = scratch->queue;
+    a->n = (int)d->matrix.n;
+    a->was_on_host = !queue_on_device(queue, d->matrix.values);
+    a->bytes_needed = bytes_needed(queue, d);
+    if (purpose == FOR_SOLVING && a->bytes_needed > queue->device->memory_bytes)
+        queue_fail(queue, CGSOLVE_NO_MEMORY, "%s has only %lld", queue->device->name,
+                   (long long)queue->device->memory_bytes);
+    queue_reserve_totals(queue, a->n);
+
+    const struct source source = canonical_source(scratch, staging, d);
+    validate(scratch, d, &source, purpose, a);
+    if (!queue_ok(queue))
+        return;
+
+    const bool half_full = (a->uppers + 1.0) * a->n <= (double)(a->nonzeros + a->n);
+    if (device_chooses(queue->device, USE_DIAGONALS, half_full))
+        store_diagonals(&source, a);
+    else
+        store_sliced(scratch, staging, d, &source, a);
+    if (purpose == FOR_SOLVING)
+        survey(a);
+}
+
+void store_matrix(struct queue *queue, const cgsolve_matrix *matrix, enum purpose purpose,
+                  struct stored_matrix *a)
+{
+    *a = (struct stored_matrix){.memory = {queue}, .known.sign = 1};
+    struct arena scratch = {queue}, staging = {queue};
+    struct descriptor descriptor;
+    if (read_descriptor(&scratch, matrix, &descriptor))
+        store(&scratch, &staging, &descriptor, purpose, a);
+    arena_free(&staging);
+    arena_free(&scratch);
+}

@@ -1,0 +1,119 @@
+/* Finding what the caller's matrix holds, and refusing it with the reason if it will not do. */
+#include <stdio.h>
+
+#include "solver/matrix/stored.h"
+
+/* The faults of one row, found by checking it again alone. */
+struct faults {
+    struct fault not_finite, asymmetric;
+};
+
+static struct faults faults_of(struct arena *scratch, struct validation in, int row)
+{
+    struct faults faults = {0}, *found = arena_zeros(scratch, 1, sizeof faults);
+    if (!found)
+        return faults;
+    in.first_row = row;
+    in.not_finite = &found->not_finite;
+    in.asymmetric = &found->asymmetric;
+    queue_run(scratch->queue, STEP(CHECK_ENTRIES, vector_shape(1, F64), in));
+    queue_copy(scratch->queue, &faults, found, sizeof faults);
+    return faults;
+}
+
+static void refuse_faults(struct arena *scratch, const struct validation *in, bool transposed,
+                          const double *totals)
+{
+    const int not_finite = flagged_row(totals[ENTRIES_FIRST_NOT_FINITE]);
+    const int row = not_finite >= 0 ? not_finite : flagged_row(totals[ENTRIES_FIRST_ASYMMETRIC]);
+    if (row < 0)
+        return;
+    const struct faults faults = faults_of(scratch, *in, row);
+    const struct fault fault = not_finite >= 0 ? faults.not_finite : faults.asymmetric;
+    const int i = transposed ? fault.column : row, j = transposed ? row : fault.column;
+
+    if (not_finite >= 0)
+        queue_fail(scratch->queue, CGSOLVE_INVALID_MATRIX, "A(%d, %d) is %s, and must be finite", i,
+                   j, isnan(fault.value) ? "NaN" : "Inf");
+    else if (totals[ENTRIES_ABOVE] == 0 || totals[ENTRIES_BELOW] == 0)
+        queue_fail(
+            scratch->queue, CGSOLVE_ONE_TRIANGLE,
+            "the matrix is not symmetric, for only its %s triangle is stored: A(%d, %d) is %g, "
+            "and A(%d, %d) is 0",
+            i < j ? "upper" : "lower", i, j, fault.value, j, i);
+    else
+        queue_fail(scratch->queue, CGSOLVE_NOT_SYMMETRIC,
+                   "the matrix is not symmetric: A(%d, %d) is %.15g, but A(%d, %d) is %.15g", i, j,
+                   fault.value, j, i, fault.mirror);
+}
+
+static void list_offsets(struct arena *scratch, const uint8_t *offset_used, int reach,
+                         struct stored_matrix *a)
+{
+    const uint8_t *used = arena_to_host(scratch, offset_used, (int64_t)reach + 1, 1);
+    for (int offset = 1; used && offset <= reach; offset++)
+        a->uppers += used[offset];
+    a->offsets = arena_host(&a->memory, (int64_t)a->uppers + 1, sizeof *a->offsets);
+    for (int offset = 1, d = 1; used && a->offsets && offset <= reach; offset++)
+        if (used[offset])
+            a->offsets[d++] = offset;
+}
+
+/* The scale puts the smallest diagonal entry as far below 1 as the largest entry is above it. */
+static void choose_scale(struct queue *queue, const double *diagonal, double largest,
+                         struct stored_matrix *a)
+{
+    const int positive = flagged_row(diagonal[DIAGONAL_FIRST_POSITIVE]);
+    const int negative = flagged_row(diagonal[DIAGONAL_FIRST_NEGATIVE]);
+    if (positive >= 0 && negative >= 0)
+        queue_fail(
+            queue, CGSOLVE_NOT_DEFINITE,
+            "the matrix is not definite: its diagonal is positive in row %d and negative in row %d",
+            positive, negative);
+    if (!a->has_diagonal)
+        return;
+    const int least = EXPONENT_CEILING - (int)diagonal[DIAGONAL_TINIEST];
+    const int range = exponent_of(largest) - least;
+    a->known.sign = negative >= 0 ? -1 : 1;
+    a->known.exponent = exponent_of(largest) - (range / 2 < 1000 ? range / 2 : 1000);
+    a->known.least_diagonal = ldexp(1.0, least - a->known.exponent);
+    a->known.largest_entry = ldexp(largest, -a->known.exponent);
+}
+
+static struct totals check_entries(struct queue *queue, struct validation in)
+{
+    const int all = in.source.count, at_once = diagonals_at_once(queue, &in.source, all);
+    const struct shape rows =
+        source_shape(in.source.n, in.source.entries + (int64_t)at_once * in.source.n);
+    struct totals whole = {{0}};
+    do {
+        in.end_diagonal = all - in.first_diagonal > at_once ? in.first_diagonal + at_once : all;
+        const struct step check = STEP(CHECK_ENTRIES, rows, in);
+        const struct totals part = queue_measure(queue, check);
+        for (int t = 0; t < MOST_TOTALS; t++)
+            whole.of[t] = is_maximum(check.kernel->traits, t) ? larger(whole.of[t], part.of[t])
+                                                              : whole.of[t] + part.of[t];
+        in.first_diagonal = in.end_diagonal;
+    } while (in.first_diagonal < all);
+    return whole;
+}
+
+void validate(struct arena *scratch, const struct descriptor *d, const struct source *source,
+              enum purpose purpose, struct stored_matrix *a)
+{
+    struct queue *queue = scratch->queue;
+    const double tolerance = source->values.type == F32 ? FLOAT_SYMMETRY : STRICT_SYMMETRY;
+    const struct validation in = {*source, tolerance, arena_zeros(scratch, a->n, 1),
+                                  .end_diagonal = source->count};
+    const struct totals entries = check_entries(queue, in);
+    refuse_faults(scratch, &in, d->transposed, entries.of);
+    const struct totals diagonal =
+        queue_measure(queue, STEP(CHECK_DIAGONAL, vector_shape(a->n, F64), in));
+
+    list_offsets(scratch, in.offset_used, (int)entries.of[ENTRIES_REACH], a);
+    a->nonzeros = (int64_t)(entries.of[ENTRIES_NONZERO] + diagonal.of[DIAGONAL_NONZERO]);
+    a->has_diagonal = diagonal.of[DIAGONAL_NONZERO] > 0;
+    a->warnings = entries.of[ENTRIES_ROUGH] > 0 ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;
+    if (purpose == FOR_SOLVING)
+        choose_scale(queue, diagonal.of, entries.of[ENTRIES_LARGEST], a);
+}

@@ -1,0 +1,95 @@
+/* The band Cholesky preconditioner: a step for each level of the cyclic reduction. */
+#include <stdio.h>
+
+#include "kernels/blas/kernels.h"
+#include "kernels/cholesky/kernels.h"
+#include "solver/matrix/stored.h"
+#include "solver/preconditioners/preconditioner.h"
+
+/* A step on the level of in->stride, whose teams each do about this many multiply-adds. */
+static struct shape level_shape(const struct cyclic_reduction *in, int teams, int cost)
+{
+    return (struct shape){teams * in->lanes, F64, in->width <= WIDEST_UNROLLED ? in->width : ANY,
+                          .row_cost = cost / in->lanes};
+}
+
+/* The solves are in double, so an iteration in float needs a vector for its own z. */
+static void take_vectors(struct preconditioning *m, struct arena *arena, enum scalar type)
+{
+    m->vectors = type != F64 ? arena_alloc(arena, m->a->n, size_of(type)) : NULL;
+}
+
+static struct array add_solves(struct plan *plan, const struct preconditioning *m, struct array r)
+{
+    struct cyclic_reduction in = *(const struct cyclic_reduction *)m->own;
+    in.r = r;
+    in.z = m->z;
+    const int n = m->a->n, levels = exponent_of(in.blocks) + 1, cost = 3 * in.width * in.width;
+    for (int level = 0; level < levels; level++) {
+        in.stride = 1 << level;
+        plan_add(plan, STEP(FORWARD, level_shape(&in, in.blocks / in.stride, cost), in));
+    }
+    for (int level = levels - 1; level >= 0; level--) {
+        in.stride = 1 << level;
+        plan_add(plan, STEP(BACKWARD, level_shape(&in, (in.blocks / in.stride + 1) / 2, cost), in));
+    }
+
+    const struct array z = array_of(r.type == F64 ? m->z : m->vectors, r.type);
+    if (z.data != m->z)
+        plan_add(plan, STEP(COPY, copy_shape(n, F64, z.type), {m->z, z.data}));
+    plan_add(plan, STEP(DOT, vector_shape(n, r.type), {r.data, z.data}));
+    return z;
+}
+
+/* Returns false if a pivot was clearly negative. */
+static bool factor(struct queue *queue, struct cyclic_reduction in, double boost)
+{
+    const int cost = 4 * in.width * in.width * in.width;
+    in.boost = boost;
+    queue_zero(queue, in.indefinite, sizeof *in.indefinite);
+    for (int level = 0; in.blocks >> level > 0; level++) {
+        in.stride = 1 << level;
+        queue_run(queue, STEP(FACTOR, level_shape(&in, in.blocks / in.stride, cost), in));
+    }
+    int indefinite = 0;
+    queue_copy(queue, &indefinite, in.indefinite, sizeof indefinite);
+    return !indefinite;
+}
+
+static bool set_up(struct preconditioner *m, const struct linear_operator *a)
+{
+    const int width = half_bandwidth(a->entries) > 0 ? half_bandwidth(a->entries) : 1;
+    if (width > WIDEST_BAND) {
+        snprintf(m->detail, sizeof m->detail, "its half-bandwidth is %d, and the limit is %d",
+                 width, WIDEST_BAND);
+        return false;
+    }
+    int lanes = 1;
+    while (width > WIDEST_UNROLLED && 2 * lanes <= width && lanes < 32)
+        lanes *= 2;
+    const int blocks = (a->n - 1) / width + 1;
+    const struct cyclic_reduction in = {
+        .a = a->entries->reference,
+        .width = width,
+        .blocks = blocks,
+        .lanes = lanes,
+        .factors = arena_alloc(&m->memory, (int64_t)blocks * 3 * width * width, sizeof(double)),
+        .indefinite = arena_alloc(&m->memory, 1, sizeof(int))};
+
+    /* In an operator of high order, rounding alone can turn a pivot negative. A diagonal that is
+     * larger by a few roundings then prevents it. */
+    struct queue *queue = m->memory.queue;
+    if (!factor(queue, in, 1) && !factor(queue, in, 1 + 0x1p-49 * width)) {
+        m->found_indefinite = true;
+        arena_free(&m->memory);
+        snprintf(m->detail, sizeof m->detail, "a negative pivot shows that it is not definite");
+        return false;
+    }
+    m->own = arena_host_copy(&m->memory, &in, sizeof in);
+    snprintf(m->detail, sizeof m->detail, "half-bandwidth %d", half_bandwidth(a->entries));
+    return true;
+}
+
+const struct preconditioner_type cholesky_preconditioner = {
+    CGSOLVE_CHOLESKY, "cholesky",   GENERAL_INVERSE, .strong = true,
+    .set_up = set_up, take_vectors, add_solves};

@@ -1,0 +1,45 @@
+/* The multigrid cycle, over levels of any kind. */
+#pragma once
+
+#include "kernels/runtime/plan.h"
+
+/* A level's part of one solve: it improves x towards A^-1 b. */
+struct level_vectors {
+    float *b, *x, *spare;
+};
+
+/* Each adds steps for the level `own`. For the cycle to be symmetric, postsmoothing must be the
+ * adjoint of presmoothing, and prolongation the transpose of restriction. */
+struct level_type {
+    /* With `from_zero`, x is taken to be zero, and is not read. */
+    void (*presmooth)(struct plan *plan, const void *own, struct level_vectors v, bool from_zero);
+    void (*restrict_residual)(struct plan *plan, const void *own, struct level_vectors v,
+                              float *coarse_b);
+    void (*prolong)(struct plan *plan, const void *own, struct level_vectors v,
+                    const float *coarse_x);
+    /* With `dot`, the last step has b.x as its total. */
+    void (*postsmooth)(struct plan *plan, const void *own, struct level_vectors v, bool dot);
+};
+
+struct level {
+    const struct level_type *type;
+    const void *own;
+    int n;
+    int visits; /* for each of its parent's: 1 in a V-cycle, and 2 in a W-cycle */
+};
+
+/* Enough for levels that halve, from fewer than 2^31 points. */
+enum { MOST_LEVELS = 36 };
+
+/* From the finest level to the coarsest, which its presmoother must solve. */
+struct hierarchy {
+    struct level levels[MOST_LEVELS];
+    int count;
+};
+
+/* The finest level's b and x share `lent`, which has room for as many doubles. */
+struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h,
+                                         double *lent);
+
+/* x = M^-1 b on the finest level. The last step has b.x as its total. */
+void add_cycle(struct plan *plan, const struct hierarchy *h, const struct level_vectors *vectors);

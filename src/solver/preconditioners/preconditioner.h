@@ -1,0 +1,49 @@
+/* A preconditioner M is a set-up, and steps that CG puts into its plan without knowing them. */
+#pragma once
+
+#include "solver/matrix/operator.h"
+
+/* What depends on the matrix. Solving does not change it. */
+struct preconditioner {
+    const struct preconditioner_type *type;
+    struct arena memory;
+    void *own;
+    bool found_indefinite; /* by a factorisation that was tried */
+    char detail[128];
+};
+
+/* M as one solve applies it. */
+struct preconditioning {
+    const struct preconditioner_type *type;
+    const struct linear_operator *a;
+    const void *own; /* the set-up's */
+    double *z;       /* one vector's worth of memory, lent by CG */
+
+    /* For take_vectors to set. If there is an `input`, M reads r there, and CG must copy it. */
+    struct array input;
+    void *vectors;
+};
+
+struct preconditioner_type {
+    int32_t kind; /* a cgsolve_preconditioner */
+    const char *name;
+    /* The first two are positive by construction, and CG can fuse them with its own passes. */
+    enum { IDENTITY, DIAGONAL, GENERAL_INVERSE } structure;
+    /* It ends in a few costly iterations, so a residual that stands still means trouble. */
+    bool strong;
+    const char *advice; /* ends the message for a matrix that does not suit */
+
+    /* Optional. Returns false, with the reason in m->detail, if the matrix does not suit. */
+    bool (*set_up)(struct preconditioner *m, const struct linear_operator *a);
+    /* Optional. Takes what a solve needs beyond m->z, for an r of this type or of doubles. */
+    void (*take_vectors)(struct preconditioning *m, struct arena *arena, enum scalar type);
+    /* Adds steps that form z = M^-1 r, of which the last has r.z as its total, and returns z. */
+    struct array (*add_apply)(struct plan *plan, const struct preconditioning *m, struct array r);
+};
+
+extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
+    multigrid_preconditioner, cholesky_preconditioner;
+
+/* Free m->memory even after a failure. */
+void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
+                           const struct linear_operator *a, struct preconditioner *m);

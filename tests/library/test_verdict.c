@@ -1,0 +1,168 @@
+/* The verdict on a restart, on both sides of each of its thresholds. */
+#include <math.h>
+#include <string.h>
+
+#include "solver/cg/verdict.h"
+#include "support/main.h"
+
+/* |b| = 1 and the tolerance is 1e-8. Unless a case says otherwise, the restart gained nothing. */
+static const struct {
+    const char *what;
+    struct cg_state state;
+    struct circumstances circumstances;
+    struct verdict expected; /* its explanation is a part of the real one */
+} cases[] = {
+    {"the tolerance is met, however the restart ended",
+     {.best_norm = 1e-8, .stop = INDEFINITE},
+     {.interrupted = true},
+     {FINISH, .reason = CGSOLVE_CONVERGED}},
+    {"a request to stop comes before the limit",
+     {.best_norm = 0.1, .iterations = 100},
+     {.interrupted = true},
+     {FINISH, .reason = CGSOLVE_INTERRUPTED}},
+    {"the limit comes before another restart",
+     {.best_norm = 0.1, .stop = PASSED, .iterations = 100},
+     {.start_norm = 1},
+     {FINISH, .reason = CGSOLVE_ITERATION_LIMIT}},
+
+    {"double gains enough, and aims little further",
+     {.best_norm = 0.875, .stop = PASSED},
+     {.start_norm = 1},
+     {RESTART, 0.875 * 0.875 / 64}},
+    {"double gains too little",
+     {.best_norm = 0.91, .stop = PASSED},
+     {.start_norm = 1},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "far out of reach"}},
+    {"a near miss aims below the tolerance",
+     {.best_norm = 2e-8, .stop = PASSED},
+     {.start_norm = 1},
+     {RESTART, 2e-8 / 4}},
+    {"a wider miss aims at the tolerance",
+     {.best_norm = 1e-6, .stop = PASSED},
+     {.start_norm = 1},
+     {RESTART, 1e-8}},
+    {"float gains enough",
+     {.best_norm = 0.4375, .stop = PASSED},
+     {.start_norm = 1, .in_f32 = true},
+     {RESTART, 0.4375 * 0.4375 / 64}},
+    {"float gains too little",
+     {.best_norm = 0.5, .stop = PASSED},
+     {.start_norm = 1, .in_f32 = true},
+     {FALL_BACK, 1e-8}},
+
+    {"the iterates passed far below the best",
+     {.best_norm = 1, .stop = SINGULAR, .skip_accept = 1, .lowest_norm = 0.015},
+     {0},
+     {RETRACE, 0.015}},
+    {"they did not pass far enough",
+     {.best_norm = 1, .stop = SINGULAR, .skip_accept = 1, .lowest_norm = 0.016},
+     {0},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "singular"}},
+    {"nothing is retraced twice",
+     {.best_norm = 1, .stop = INDEFINITE, .skip_accept = 1, .lowest_norm = 0.015},
+     {.retraced = true},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "both signs"}},
+
+    {"a preconditioner fails above the floor",
+     {.best_norm = 4.1e-6, .stop = BROKE_DOWN, .accepted.floor = 1e-6},
+     {.has_fallback = true},
+     {START_OVER}},
+    {"at the floor, near the tolerance",
+     {.best_norm = 3.9e-8, .stop = PASSED, .accepted.floor = 1e-8},
+     {.has_fallback = true},
+     {FALL_BACK, 3.9e-8 / 4}},
+    {"at the floor, far from the tolerance",
+     {.best_norm = 4.1e-8, .stop = PASSED, .accepted.floor = 2e-8},
+     {.has_fallback = true},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
+
+    {"the mean of b is clearly too large",
+     {.best_norm = 1, .stop = INDEFINITE, .b_sum = -21e-8},
+     {.zero_row_sums = true, .has_fallback = true},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "sum to zero"}},
+    {"the mean of b is not to blame",
+     {.best_norm = 1, .stop = INDEFINITE, .b_sum = -19e-8},
+     {.zero_row_sums = true, .has_fallback = true},
+     {START_OVER}},
+
+    {"set-up found a negative pivot",
+     {.best_norm = 1, .stop = NO_HEADWAY},
+     {.found_indefinite = true},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "both signs"}},
+    {"r.z was not positive",
+     {.best_norm = 1, .stop = BROKE_DOWN},
+     {0},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "preconditioner is not"}},
+    {"the candidate overflowed",
+     {.best_norm = 1, .stop = PASSED, .checked_norm = INFINITY},
+     {0},
+     {FINISH, .reason = CGSOLVE_OVERFLOW}},
+    {"the residual stood still",
+     {.best_norm = 1, .stop = NO_HEADWAY},
+     {0},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "stopped falling"}},
+    {"six digits are not suspect",
+     {.best_norm = 0x1p-20, .stop = PASSED},
+     {0},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
+    {"fewer are",
+     {.best_norm = 0x1.1p-20, .stop = PASSED},
+     {0},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "far out of reach"}},
+    {"only rounding is left of b",
+     {.best_norm = 0x1p-40, .stop = SINGULAR, .tolerance = 1e-20},
+     {0},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
+    {"more than rounding is left",
+     {.best_norm = 0x1.1p-40, .stop = SINGULAR, .tolerance = 1e-20},
+     {0},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "singular"}},
+};
+
+START_TEST(each_case_gets_its_verdict)
+{
+    struct cg_state state = cases[_i].state;
+    state.b_norm = 1;
+    state.tolerance = state.tolerance > 0 ? state.tolerance : 1e-8;
+    state.max_iterations = 100;
+    state.r_out = power_of_two(1, 0);
+    struct circumstances c = cases[_i].circumstances;
+    c.n = 100;
+    c.start_norm = c.start_norm > 0 ? c.start_norm : state.best_norm;
+
+    const struct verdict got = verdict_on(&state, &c), expected = cases[_i].expected;
+    ck_assert_msg(
+        got.next == expected.next && got.reason == expected.reason && got.goal == expected.goal,
+        "%s: next %d, reason %d, goal %g", cases[_i].what, got.next, got.reason, got.goal);
+    if (expected.explanation)
+        ck_assert_msg(strstr(got.explanation, expected.explanation), "%s: %s", cases[_i].what,
+                      got.explanation);
+}
+END_TEST
+
+static uint32_t warnings(double soft_b_norm, double residual, double roughness,
+                         cgsolve_reason reason)
+{
+    const struct cg_state state = {.b_norm = 1,
+                                   .soft_b_norm = soft_b_norm,
+                                   .best_norm = residual,
+                                   .accepted.roughness = roughness};
+    return warnings_on(&state, reason);
+}
+
+START_TEST(warnings_begin_at_their_thresholds)
+{
+    ck_assert_uint_eq(warnings(0x1p-10, 1e-8, 0x1p-10, CGSOLVE_CONVERGED), 0);
+    ck_assert_uint_eq(warnings(0x1.fp-11, 1e-8, 0, CGSOLVE_CONVERGED), CGSOLVE_SWAMPED_RHS);
+    ck_assert_uint_eq(warnings(1, 1e-8, 0x1.1p-10, CGSOLVE_CONVERGED), CGSOLVE_INACCURATE_SOLUTION);
+    ck_assert_uint_eq(warnings(1, 0x1p-12, 0.25, CGSOLVE_CONVERGED), 0);
+    ck_assert_uint_eq(warnings(1, 0x1p-12, 0.26, CGSOLVE_CONVERGED), CGSOLVE_INACCURATE_SOLUTION);
+    ck_assert_uint_eq(warnings(1, 1e-8, 1, CGSOLVE_STAGNATED), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_case_gets_its_verdict, 0, COUNT(cases));
+    tcase_add_test(tests, warnings_begin_at_their_thresholds);
+}
