@@ -140,13 +140,13 @@ START_TEST(each_case_gets_its_verdict)
 }
 END_TEST
 
-static uint32_t warnings(double soft_b_norm, double residual, double roughness,
+static uint32_t warnings(double soft_b_norm, double residual, double jacobi_change,
                          cgsolve_reason reason)
 {
     const struct cg_state state = {.b_norm = 1,
                                    .soft_b_norm = soft_b_norm,
                                    .best_norm = residual,
-                                   .accepted.roughness = roughness};
+                                   .accepted.jacobi_change = jacobi_change};
     return warnings_on(&state, reason);
 }
 

@@ -140,7 +140,8 @@ ROW void note_quality(struct cg_state *s, const double *totals)
 {
     s->accepted.energy = totals[ENERGY];
     s->accepted.floor = UNIT_ROUNDOFF * sqrt(totals[TERM_SQUARES]);
-    s->accepted.roughness = totals[LARGEST_X] > 0 ? totals[LARGEST_CHANGE] / totals[LARGEST_X] : 0;
+    s->accepted.jacobi_change =
+        totals[LARGEST_X] > 0 ? totals[LARGEST_CHANGE] / totals[LARGEST_X] : 0;
 }
 
 /* A restart that was cut short keeps its work even if the residual grew, for the error did not. */

@@ -54,18 +54,20 @@ struct cg_state {
     int first_bad_b, first_bad_guess, first_unsolvable;
     struct power b_out, x_in, x_out; /* "in" takes a vector to these units, and "out" back */
     double b_norm, b_sum, tolerance;
-    double soft_b_norm; /* over the rows that are not stiff */
+    double soft_b_norm; /* over the rows that are not stiff, as a penalty's huge diagonal is */
+    /* True residuals: of the first x, of the x that is kept, and of the last candidate. A restart
+     * that was cut short has its candidate kept even if the residual grew. */
     double first_norm, best_norm, checked_norm;
     struct quality {
-        double energy;    /* x.b */
-        double roughness; /* max |r_i / a_ii| / max |x_i| */
-        double floor;     /* about the residual that rounding x leaves */
+        double energy;        /* x.b */
+        double jacobi_change; /* max |r_i / a_ii| / max |x_i| */
+        double floor;         /* about the least residual possible, as x is rounded to doubles */
     } accepted;
     int64_t iterations;
 
     /* The restart, in its units. */
     struct power r_in, r_out;
-    double goal, lowest_norm;
+    double goal, lowest_norm; /* of the updated residual */
     int64_t directions;
     int64_t milestone; /* the direction at which the residual last halved, and its norm there */
     double milestone_norm;

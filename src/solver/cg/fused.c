@@ -4,7 +4,8 @@
  *     product     q = A p;  p.q                      for short rows, in the same pass
  *     residual    r = r - alpha q;  r.r              and for Jacobi z and r.z, or M's copy of r
  *
- * The steps that x is behind when a restart ends are added as its candidate is formed. */
+ * The updates that x still lacks when a restart ends are added as its candidate is formed.
+ * docs/method.md explains the kinds of storage, and what each variant here saves. */
 #include "solver/cg/cg.h"
 #include "solver/matrix/stored.h"
 
@@ -81,7 +82,7 @@ static void add_direction_and_product(struct plan *plan, const struct cg *cg, in
     const struct matrix a = matrix_in(cg->a->entries, cg->v.type);
     const struct direction_update in = {
         a, cg->state, z.data, direction(cg, done), direction(cg, done + 1), cg->v.x, cg->v.q};
-    /* In pairs, an even iteration leaves x alone and the odd one takes both steps. */
+    /* In pairs, an even iteration leaves x alone and the odd one makes both updates. */
     const int x_steps = cg->v.lag == X_ONE_LATE ? X_STEP : done % 2 ? X_TWO_STEPS : 0;
     struct shape shape = cg->passes == TWO_PASSES ? a.shape : vector_shape(a.n, cg->v.type);
     shape.form |= x_steps | Z_IS(z.type);

@@ -1,6 +1,7 @@
-/* Preconditioned conjugate gradients, step by step. It serves any operator, and it defines the bits
- * that fused.c must give. The arithmetic of each step is in kernels/cg/iteration.h, and that of
- * alpha, beta and the test in kernels/cg/scalars.h. */
+/* Preconditioned conjugate gradients over any operator, which defines the bits that fused.c must
+ * give. These calls only record steps in a plan, for a back end to run. A step's arithmetic is in
+ * kernels/cg/iteration.h. Its totals are the dot products that it sums on the way, from which
+ * kernels/cg/scalars.h makes alpha, beta and the test. */
 #include "kernels/blas/kernels.h"
 #include "solver/cg/cg.h"
 
@@ -14,10 +15,10 @@ void add_iteration(struct plan *plan, const struct cg *cg)
     const struct linear_operator *a = cg->a;
     const struct array p = array_of(cg->v.p[0], cg->v.type);
 
-    const struct array z = add_preconditioner(plan, cg); /* z = M^-1 r */
+    const struct array z = add_preconditioner(plan, cg); /* z = M^-1 r; sum r.z */
     update_with_totals(plan, cg, CHOOSE_BETA);           /* beta = r.z / previous r.z */
     add_update_direction(plan, cg, z);                   /* p = z + beta p */
-    a->add_product(plan, a, p, cg->v.q);                 /* q = A p */
+    a->add_product(plan, a, p, cg->v.q);                 /* q = A p; sum p.q */
     update_with_totals(plan, cg, CHOOSE_ALPHA);          /* alpha = r.z / p.q */
     add_update_solution(plan, cg);                       /* x = x + alpha p */
     add_update_residual(plan, cg);                       /* r = r - alpha q; stop if |r| is small */
@@ -26,7 +27,7 @@ void add_iteration(struct plan *plan, const struct cg *cg)
 static struct array add_preconditioner(struct plan *plan, const struct cg *cg)
 {
     const struct preconditioning *m = &cg->m;
-    if (!m->input.data)
+    if (!m->input.data) /* or else M wants its own copy of r, which may be narrower */
         return m->type->add_apply(plan, m, array_of(cg->v.r, cg->v.type));
     plan_add(plan,
              STEP(COPY, copy_shape(cg->a->n, cg->v.type, m->input.type), {cg->v.r, m->input.data}));

@@ -90,8 +90,8 @@ static void report(struct solve *t)
         t->interrupted = true;
 }
 
-/* Checks the candidate if the restart has ended, and waits for the device. Returns false if there
- * is nothing to go on with. */
+/* Checks the candidate if the restart has ended, and waits for the device. Returns false if the
+ * queue has failed, the input is refused, or the guess's residual has overflowed. */
 static bool poll(struct solve *t)
 {
     plan_run(&t->configuration->check);
@@ -155,7 +155,7 @@ static struct verdict refine(struct solve *t)
             t->warnings |= c.in_f32 ? CGSOLVE_FINISHED_IN_DOUBLE : CGSOLVE_FINISHED_WITH_JACOBI;
             configure(t, t->configuration + 1);
         }
-        if (s->skip_accept)
+        if (s->skip_accept) /* the candidate was rejected */
             plan_run(&t->configuration->return_to_best);
         c.start_norm = s->best_norm;
         begin_restart(s, verdict.goal);
@@ -169,7 +169,8 @@ static void copy_vector(struct solve *t, double *to, const double *from)
     queue_copy(t->queue, to, from, t->a->n * sizeof *to);
 }
 
-/* Runs Jacobi just as if it had been asked for, and keeps the better x. */
+/* Runs Jacobi as if it had been asked for, and keeps the better x, which waits in the guess's
+ * place. */
 static struct verdict start_over(struct solve *t)
 {
     double *between = t->work->v.r, *spare = t->plans->spare;

@@ -1,4 +1,5 @@
-/* What follows a restart: another one, another configuration, or the end, and why. */
+/* What follows a restart: another one, the next configuration, or the end, and why. In turn, the
+ * configurations are M in float, if that was asked for; M in double; and, under auto, Jacobi. */
 #pragma once
 
 #include "cgsolve.h"

@@ -1,3 +1,5 @@
+/* These calls only record steps in a plan. On each level, A is the matrix, S the smoother's rough
+ * inverse of it, and P the prolongation from the next coarser level. A prime is a transpose. */
 #include "solver/preconditioners/cycle.h"
 
 /* Improves x on level k. The way up mirrors the way down, which makes the cycle symmetric. */
@@ -15,7 +17,8 @@ static void cycle(struct plan *plan, const struct hierarchy *h, const struct lev
             cycle(plan, h, v, k + 1, visit == 0);    /* coarse x ~ (P'AP)^-1 coarse b */
         level->prolong(plan, own, v[k], v[k + 1].x); /* x = x + P coarse x */
     }
-    if (!coarsest || finest) /* a lone level is solved already, but has yet to give b.x */
+    /* Presmoothing solves the coarsest level. If that is the only one, it still owes dot(b, x). */
+    if (!coarsest || finest)
         level->postsmooth(plan, own, v[k], finest); /* x = x + S' (b - A x) */
 }
 

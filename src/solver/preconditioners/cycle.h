@@ -17,7 +17,7 @@ struct level_type {
                               float *coarse_b);
     void (*prolong)(struct plan *plan, const void *own, struct level_vectors v,
                     const float *coarse_x);
-    /* With `dot`, the last step has b.x as its total. */
+    /* With `dot`, the last step has dot(b, x) as its total. */
     void (*postsmooth)(struct plan *plan, const void *own, struct level_vectors v, bool dot);
 };
 
@@ -41,5 +41,5 @@ struct hierarchy {
 struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h,
                                          double *lent);
 
-/* x = M^-1 b on the finest level. The last step has b.x as its total. */
+/* x = M^-1 b on the finest level. The last step has dot(b, x), CG's r.z, as its total. */
 void add_cycle(struct plan *plan, const struct hierarchy *h, const struct level_vectors *vectors);

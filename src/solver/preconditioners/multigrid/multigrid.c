@@ -13,6 +13,7 @@ static void add_sweep(struct plan *plan, const struct grid_level *level, const f
     plan_add(plan, dot ? STEP(LAST_SWEEP, level->a.shape, in) : STEP(SWEEP, level->a.shape, in));
 }
 
+/* The coarsest level has no couplings, so there these sweeps just divide by the diagonal. */
 static void presmooth(struct plan *plan, const void *own, struct level_vectors v, bool from_zero)
 {
     const struct grid_level *level = own;
@@ -72,7 +73,7 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     return true;
 }
 
-/* The cycle is in float, whatever the iteration's type. */
+/* The cycle is in float, whatever the iteration's type. Its input r is the finest level's b. */
 static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED enum scalar type)
 {
     const struct multigrid *mg = m->own;
