@@ -18,9 +18,4 @@ target_compile_options(cgsolve_solver PRIVATE -fno-fast-math -ffp-contract=off
 target_link_libraries(cgsolve_solver PRIVATE OpenMP::OpenMP_C)
 
 cgsolve_add_library(cgsolve OBJECTS cgsolve_solver ${CGSOLVE_KERNELS} LINK ${CGSOLVE_KERNELS_LINK})
-
-# The same with its internal names, for the tests that look inside.
-add_library(cgsolve_internals INTERFACE)
-foreach(objects cgsolve_solver ${CGSOLVE_KERNELS})
-  target_link_libraries(cgsolve_internals INTERFACE ${objects} $<TARGET_OBJECTS:${objects}>)
-endforeach()
+set(CGSOLVE_OBJECTS cgsolve_solver ${CGSOLVE_KERNELS} PARENT_SCOPE)

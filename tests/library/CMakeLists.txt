@@ -4,6 +4,12 @@ find_package(Threads REQUIRED)
 add_library(cgsolve_test_systems OBJECT formats.c models.c scratch.c solving.c)
 target_link_libraries(cgsolve_test_systems PUBLIC cgsolve_test_main OpenMP::OpenMP_C Threads::Threads)
 target_compile_options(cgsolve_test_systems PUBLIC -Wno-missing-field-initializers)
+# The library with its internal names, for the tests that look inside.
+add_library(cgsolve_internals INTERFACE)
+foreach(objects ${CGSOLVE_OBJECTS})
+  target_link_libraries(cgsolve_internals INTERFACE ${objects} $<TARGET_OBJECTS:${objects}>)
+endforeach()
+
 set(libraries cgsolve_test_systems cgsolve_internals)
 
 foreach(name blas cholesky honesty interface memory multigrid same_bits seams variants)

@@ -228,11 +228,9 @@ bool is_iteration(const step &product, const step &residual)
 int match(const gpu_properties *gpu, const step *steps, int count)
 {
     const int rows = steps->shape.rows;
-    const bool fits = gpu->cooperative && tiles_of(rows) <= TILE && has_room(gpu, rows, 2);
-    return fits && count == 4 && is_iteration(steps[0], steps[1]) &&
-                   is_iteration(steps[2], steps[3])
-               ? count
-               : 0;
+    if (count != 4 || !gpu->cooperative || tiles_of(rows) > TILE || !has_room(gpu, rows, 2))
+        return 0;
+    return is_iteration(steps[0], steps[1]) && is_iteration(steps[2], steps[3]) ? count : 0;
 }
 
 size_t pack(const rewritten *, void *)
@@ -251,16 +249,13 @@ cudaError_t launch_iterations(const launch *launch, const rewritten *matched)
     const auto &second = *static_cast<const residual_update *>(residual.in);
     const matrix &a = first.a;
     const int each = tiles_each(&launch->gpu, a.n), reach = a.slices ? a.n : a.shape.reach;
-    const job job = {first,
-                     second.r,
-                     second.z,
-                     is_kernel(&residual, RESIDUAL_AND_JACOBI),
-                     static_cast<cg_state *>(product.then.scalars),
-                     static_cast<exchange *>(matched->memory),
-                     tiles_of(a.n),
-                     each,
-                     matched->repeats,
-                     (reach + each * TILE - 1) / (each * TILE)};
+    job job = {first, second.r, second.z, is_kernel(&residual, RESIDUAL_AND_JACOBI)};
+    job.state = static_cast<cg_state *>(product.then.scalars);
+    job.shared = static_cast<exchange *>(matched->memory);
+    job.tiles = tiles_of(a.n);
+    job.tiles_each = each;
+    job.repeats = matched->repeats;
+    job.reach = (reach + each * TILE - 1) / (each * TILE);
     switch (product.shape.form & ~PRODUCT_FLAGS) {
         GENERAL_FORMS(FORM_CASE, 0)
         SHORT_BANDS(FORM_CASE, 0)

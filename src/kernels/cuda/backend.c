@@ -78,16 +78,14 @@ static void zero(struct queue *queue, void *memory, size_t bytes)
 
 static bool on_gpu(struct queue *queue, const void *memory)
 {
-    int gpu = -1;
-    const enum cudaMemoryType type = memory_type(memory, &gpu);
-    return type == cudaMemoryTypeManaged ||
-           (type == cudaMemoryTypeDevice && gpu == queue->device->gpu);
+    const struct cudaPointerAttributes is = attributes_of(memory);
+    return is.type == cudaMemoryTypeManaged ||
+           (is.type == cudaMemoryTypeDevice && is.device == queue->device->gpu);
 }
 
 static bool on_cpu(UNUSED struct queue *queue, const void *memory)
 {
-    int gpu = -1;
-    return memory_type(memory, &gpu) == cudaMemoryTypeUnregistered;
+    return attributes_of(memory).type == cudaMemoryTypeUnregistered;
 }
 
 static const struct backend cuda = {

@@ -4,15 +4,13 @@
 
 #include "kernels/cuda/gpu.h"
 
-enum cudaMemoryType memory_type(const void *memory, int *gpu)
+struct cudaPointerAttributes attributes_of(const void *memory)
 {
     struct cudaPointerAttributes attributes;
-    if (cudaPointerGetAttributes(&attributes, memory) != cudaSuccess) {
-        cudaGetLastError();
-        return cudaMemoryTypeUnregistered;
-    }
-    *gpu = attributes.device;
-    return attributes.type;
+    if (cudaPointerGetAttributes(&attributes, memory) == cudaSuccess)
+        return attributes;
+    cudaGetLastError();
+    return (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered};
 }
 
 static size_t at_most(size_t bytes, size_t most)
@@ -23,9 +21,8 @@ static size_t at_most(size_t bytes, size_t most)
 static void copy_on_host(const struct queue *queue, char *to, const char *from, size_t bytes)
 {
     const size_t piece = 256 << 10;
-    enum { MOST_THREADS = 12 }; /* more only contend */
-#pragma omp parallel for num_threads(at_most(queue->device->threads, MOST_THREADS)) if (bytes > \
-                                                                                        piece)
+    const size_t most_threads = bytes > piece ? 12 : 1; /* more only contend */
+#pragma omp parallel for num_threads(at_most(queue->device->threads, most_threads))
     for (size_t at = 0; at < bytes; at += piece)
         memcpy(to + at, from + at, at_most(bytes - at, piece));
 }
@@ -79,8 +76,7 @@ static void download(struct queue *queue, char *to, const char *from, size_t byt
 
 void copy_with_gpu(struct queue *queue, void *to, const void *from, size_t bytes)
 {
-    int gpu = 0;
-    const enum cudaMemoryType target = memory_type(to, &gpu), origin = memory_type(from, &gpu);
+    const enum cudaMemoryType target = attributes_of(to).type, origin = attributes_of(from).type;
     const bool up = origin == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
     const bool down = origin == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered;
     if (down || (up && bytes >= STAGING_BYTES)) {

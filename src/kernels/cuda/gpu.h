@@ -31,7 +31,7 @@ static inline bool succeeded(struct queue *queue, cudaError_t status)
 }
 
 /* copy.c */
-enum cudaMemoryType memory_type(const void *memory, int *gpu);
+struct cudaPointerAttributes attributes_of(const void *memory);
 void copy_with_gpu(struct queue *queue, void *to, const void *from, size_t bytes);
 
 /* rewrites.c. What a rewrite may need: nothing, a prepared plan, or all of a plan's repeats. */

@@ -67,7 +67,7 @@ const void *arena_to_device(struct arena *arena, const void *array, int64_t coun
 
 const void *arena_to_host(struct arena *arena, const void *array, int64_t count, size_t size)
 {
-    if (queue_on_host(arena->queue, array))
+    if (queue_ok(arena->queue) && arena->queue->device->backend->on_host(arena->queue, array))
         return array;
     void *copy = arena_host(arena, count, size);
     queue_copy(arena->queue, copy, array, count * size);

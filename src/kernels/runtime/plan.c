@@ -25,7 +25,7 @@ void plan_add(struct plan *plan, struct step step)
     if (plan->count == plan->capacity) {
         plan->capacity = 4 * plan->capacity + 8;
         struct step *more = arena_host(plan->memory, plan->capacity, sizeof step);
-        for (int k = 0; more && k < plan->count; k++)
+        for (int k = 0; more && plan->steps && k < plan->count; k++)
             more[k] = plan->steps[k];
         plan->steps = more;
     }

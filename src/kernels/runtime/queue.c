@@ -5,22 +5,17 @@
 
 #include "kernels/runtime/backend.h"
 
-static const struct backend *backend_of(const struct queue *queue)
-{
-    return queue->device->backend;
-}
-
 void queue_enter(struct queue *queue)
 {
     /* The caller may have set flush-to-zero, or another rounding. */
     fegetenv(&queue->callers_environment);
     fesetenv(FE_DFL_ENV);
-    backend_of(queue)->enter(queue);
+    queue->device->backend->enter(queue);
 }
 
 cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error)
 {
-    backend_of(queue)->leave(queue);
+    queue->device->backend->leave(queue);
     fesetenv(&queue->callers_environment);
     const cgsolve_status status = queue->status;
     if (status != CGSOLVE_OK && error)
@@ -49,7 +44,7 @@ void queue_reserve_totals(struct queue *queue, int rows)
         return;
     queue_release_totals(queue);
     const size_t bytes = sizeof(double) * MOST_TOTALS * (size_t)(1 + pitch);
-    queue->totals = backend_of(queue)->allocate(queue, bytes);
+    queue->totals = queue->device->backend->allocate(queue, bytes);
     if (!queue->totals) {
         queue_fail(queue, CGSOLVE_NO_MEMORY, "%s has no room for %zu bytes", queue->device->name,
                    bytes);
@@ -63,7 +58,7 @@ void queue_reserve_totals(struct queue *queue, int rows)
 void queue_release_totals(struct queue *queue)
 {
     if (queue->totals)
-        backend_of(queue)->release(queue, queue->totals);
+        queue->device->backend->release(queue, queue->totals);
     queue->totals = queue->partials = NULL;
     queue->partials_pitch = 0;
 }
@@ -83,21 +78,17 @@ static bool is_sound(struct queue *queue, const struct step *step)
 /* Every step's tile sums become totals here, whichever kernel left them. */
 static void finish_sums(struct queue *queue, const struct step *step)
 {
-    const struct tile_sums sums = {queue->partials,
-                                   queue->partials_pitch,
-                                   tiles_of(step->shape.rows),
-                                   step->kernel->traits,
-                                   step->skip,
-                                   step->totals,
-                                   step->then};
-    if (count_totals(sums.traits) > 0 && queue_ok(queue))
-        backend_of(queue)->finish(queue, &sums);
+    const int tiles = tiles_of(step->shape.rows), traits = step->kernel->traits;
+    const struct tile_sums sums = {queue->partials, queue->partials_pitch, tiles,     traits,
+                                   step->skip,      step->totals,          step->then};
+    if (count_totals(traits) > 0 && queue_ok(queue))
+        queue->device->backend->finish(queue, &sums);
 }
 
 void queue_run_steps(struct queue *queue, const struct step *steps, int count)
 {
     for (int k = 0; k < count && queue_ok(queue) && is_sound(queue, &steps[k]);) {
-        k += steps[k].shape.rows > 0 ? backend_of(queue)->run(queue, steps + k, count - k) : 1;
+        k += steps[k].shape.rows > 0 ? queue->device->backend->run(queue, steps + k, count - k) : 1;
         finish_sums(queue, &steps[k - 1]);
     }
 }
@@ -119,27 +110,22 @@ struct totals queue_measure(struct queue *queue, struct step step)
 void queue_copy(struct queue *queue, void *to, const void *from, size_t bytes)
 {
     if (queue_ok(queue) && bytes > 0)
-        backend_of(queue)->copy(queue, to, from, bytes);
+        queue->device->backend->copy(queue, to, from, bytes);
 }
 
 void queue_zero(struct queue *queue, void *memory, size_t bytes)
 {
     if (queue_ok(queue))
-        backend_of(queue)->zero(queue, memory, bytes);
+        queue->device->backend->zero(queue, memory, bytes);
 }
 
 bool queue_on_device(struct queue *queue, const void *memory)
 {
-    return queue_ok(queue) && backend_of(queue)->on_device(queue, memory);
-}
-
-bool queue_on_host(struct queue *queue, const void *memory)
-{
-    return queue_ok(queue) && backend_of(queue)->on_host(queue, memory);
+    return queue_ok(queue) && queue->device->backend->on_device(queue, memory);
 }
 
 void queue_wait(struct queue *queue)
 {
     if (queue_ok(queue))
-        backend_of(queue)->wait(queue);
+        queue->device->backend->wait(queue);
 }

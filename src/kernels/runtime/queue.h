@@ -51,5 +51,4 @@ struct totals queue_measure(struct queue *queue, struct step step);
 void queue_copy(struct queue *queue, void *to, const void *from, size_t bytes);
 void queue_zero(struct queue *queue, void *memory, size_t bytes);
 bool queue_on_device(struct queue *queue, const void *memory);
-bool queue_on_host(struct queue *queue, const void *memory);
 void queue_wait(struct queue *queue);

@@ -22,9 +22,8 @@ int cgsolve_has_cuda(void)
 }
 
 #if !CGSOLVE_HAS_CUDA
-void open_cuda(cgsolve_device *device, int gpu)
+void open_cuda(cgsolve_device *device, UNUSED int gpu)
 {
-    (void)gpu;
     queue_fail(&device->queue, CGSOLVE_NO_DEVICE, "no usable GPU: this build has no CUDA back end");
 }
 #endif

@@ -1,4 +1,6 @@
 /* The public solve: its options, the caller's vectors, and what it tells afterwards. */
+#include <omp.h>
+
 #include "solver/api/arguments.h"
 #include "solver/api/solver.h"
 
@@ -40,7 +42,7 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     if (!solver || !b || !x)
         return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver, b or x is NULL");
     struct queue *queue = &solver->queue;
-    const double started = seconds_now();
+    const double started = omp_get_wtime();
     queue_enter(queue);
     const struct system *system = solver->current;
     const cgsolve_solve_options taken = take_options(queue, options, system->matrix.n);
@@ -60,7 +62,7 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     if (!x_in_place)
         queue_copy(queue, x, work->x, bytes);
     own.warnings |= system->matrix.warnings;
-    own.solve_seconds = seconds_now() - started;
+    own.solve_seconds = omp_get_wtime() - started;
     if (queue_ok(queue))
         write_sized_struct(result, &own, sizeof own);
     return queue_leave(queue, error);

@@ -1,17 +1,10 @@
 /* The public solver's life: creating, updating, describing and destroying it. */
 #include "solver/api/solver.h"
 
+#include <omp.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "solver/api/arguments.h"
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void free_system(struct system *system)
 {
@@ -59,9 +52,9 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
 {
     struct queue *queue = &solver->queue;
     struct stored_matrix *a = &system->matrix;
-    const double started = seconds_now();
+    const double started = omp_get_wtime();
     store_matrix(queue, matrix, FOR_SOLVING, a);
-    system->load_seconds = seconds_now() - started;
+    system->load_seconds = omp_get_wtime() - started;
 
     if (!solver->current)
         make_workspace(queue, a->n, solver->options.preconditioner != CGSOLVE_NONE, &solver->work);
@@ -78,7 +71,7 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
     if (queue_ok(queue) && a->was_on_host)
         queue->device->backend->trim(queue);
     queue_wait(queue);
-    system->setup_seconds = seconds_now() - started - system->load_seconds;
+    system->setup_seconds = omp_get_wtime() - started - system->load_seconds;
 }
 
 static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool keep_preconditioner)

@@ -18,5 +18,3 @@ struct cgsolve_solver {
     struct workspace work;
     struct system systems[2], *current; /* the next is built before this one is let go */
 };
-
-double seconds_now(void);

@@ -1,10 +1,5 @@
 #include "solver/cg/estimates.h"
 
-void forget_coefficients(struct coefficients *c)
-{
-    *c = (struct coefficients){c->steps};
-}
-
 void note_iteration(struct coefficients *c, const struct log_entry *entry, double first_norm)
 {
     if (c->count == 0)

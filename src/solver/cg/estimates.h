@@ -24,6 +24,5 @@ struct coefficients {
     double energy; /* x.b, which is x.Ax for the solution */
 };
 
-void forget_coefficients(struct coefficients *c);
 void note_iteration(struct coefficients *c, const struct log_entry *entry, double first_norm);
 cgsolve_estimates estimates_from(const struct coefficients *c);

@@ -6,11 +6,9 @@
 static struct restart vectors_of(const struct cg *cg, bool guess)
 {
     const struct properties *a = &cg->a->known;
-    struct restart in = {cg->state, cg->v, .candidate = cg->v.r, .residual = cg->v.p[1], guess};
-    in.diagonal = a->diagonal;
-    in.has_empty_rows = a->has_empty_rows;
-    in.stiff = a->stiff;
-    return in;
+    double *candidate = cg->v.r, *residual = cg->v.p[1];
+    return (struct restart){cg->state, cg->v,       candidate,         residual,
+                            guess,     a->diagonal, a->has_empty_rows, a->stiff};
 }
 
 static void add_true_residual(struct plan *plan, const struct cg *cg)

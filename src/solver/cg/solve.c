@@ -60,7 +60,7 @@ static void configure(struct solve *t, const struct configuration *configuration
         m->structure == IDENTITY && least_diagonal > 0 ? BADLY_SCALED * least_diagonal : DBL_MAX;
     s->always_positive = m->structure != GENERAL_INVERSE;
     s->patience = patience(t);
-    forget_coefficients(&t->work->coefficients);
+    t->work->coefficients = (struct coefficients){t->work->coefficients.steps};
 }
 
 static void send_state(struct solve *t)
@@ -169,8 +169,7 @@ static void copy_vector(struct solve *t, double *to, const double *from)
     queue_copy(t->queue, to, from, t->a->n * sizeof *to);
 }
 
-/* Runs Jacobi as if it had been asked for, and keeps the better x, which waits in the guess's
- * place. */
+/* Swaps x with the saved guess, runs Jacobi as if it had been asked for; keeps the better x. */
 static struct verdict start_over(struct solve *t)
 {
     double *between = t->work->v.r, *spare = t->plans->spare;

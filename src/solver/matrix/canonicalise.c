@@ -19,7 +19,7 @@ static int checked_index(struct queue *queue, const cgsolve_matrix *m, const voi
     return -1;
 }
 
-static void list_entries(struct queue *queue, const void *context, struct csr_builder *builder)
+static void list_entries(struct queue *queue, const void *context, const struct csr *rows)
 {
     const struct unsorted *u = context;
     const cgsolve_matrix *m = &u->descriptor->matrix;
@@ -34,7 +34,7 @@ static void list_entries(struct queue *queue, const void *context, struct csr_bu
             checked_index(queue, m, u->columns, at, u->descriptor->transposed ? "row" : "column");
         if (!queue_ok(queue))
             return;
-        add_entry(builder, i, j, get(array_of(u->values, scalar_of(m->value_type)), at));
+        add_entry(rows, i, j, get(array_of(u->values, scalar_of(m->value_type)), at));
     }
 }
 

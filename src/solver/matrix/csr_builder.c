@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-/* The entries are listed twice: to count each row's, and then to place them. */
-struct csr_builder {
-    struct csr rows;
-};
-
 struct entry {
     int column;
     int64_t order;
@@ -15,9 +10,8 @@ struct entry {
 
 /* While counting, row i's count is two places on. Summed up, that leaves its start one place on,
  * and placing the entries moves that to its end, where it belongs. */
-void add_entry(struct csr_builder *builder, int i, int j, double value)
+void add_entry(const struct csr *rows, int i, int j, double value)
 {
-    const struct csr *rows = &builder->rows;
     if (!rows->values) {
         rows->starts[i + 2]++;
         return;
@@ -61,25 +55,24 @@ static void sort_rows(struct csr rows, int n, struct entry *row)
 struct csr build_csr(struct arena *arena, int n, entry_list *list, const void *context)
 {
     struct queue *queue = arena->queue;
-    struct csr_builder builder = {{.starts = arena_host(arena, (int64_t)n + 2, sizeof(int64_t))}};
-    struct csr *rows = &builder.rows;
+    struct csr rows = {.starts = arena_host(arena, (int64_t)n + 2, sizeof(int64_t))};
     if (!queue_ok(queue))
-        return *rows;
+        return rows;
 
-    list(queue, context, &builder);
+    list(queue, context, &rows);
     int64_t longest = 0;
     for (int i = 0; i < n; i++) {
-        longest = rows->starts[i + 2] > longest ? rows->starts[i + 2] : longest;
-        rows->starts[i + 2] += rows->starts[i + 1];
+        longest = rows.starts[i + 2] > longest ? rows.starts[i + 2] : longest;
+        rows.starts[i + 2] += rows.starts[i + 1];
     }
-    rows->columns = arena_host(arena, rows->starts[n + 1], sizeof *rows->columns);
-    rows->values = arena_host(arena, rows->starts[n + 1], sizeof *rows->values);
+    rows.columns = arena_host(arena, rows.starts[n + 1], sizeof *rows.columns);
+    rows.values = arena_host(arena, rows.starts[n + 1], sizeof *rows.values);
     struct entry *row = arena_host(arena, longest, sizeof *row);
     if (queue_ok(queue)) {
-        list(queue, context, &builder);
-        sort_rows(*rows, n, row);
+        list(queue, context, &rows);
+        sort_rows(rows, n, row);
     }
-    return *rows;
+    return rows;
 }
 
 struct descriptor describe_csr(struct csr rows, int n, cgsolve_triangle triangle)

@@ -9,11 +9,10 @@ struct csr {
     double *values;
 };
 
-struct csr_builder;
-void add_entry(struct csr_builder *builder, int i, int j, double value);
+void add_entry(const struct csr *rows, int i, int j, double value);
 
-/* Calls add_entry for every entry, the same each time, or fails the queue. */
-typedef void entry_list(struct queue *queue, const void *context, struct csr_builder *builder);
+/* Calls add_entry for every entry, or fails the queue. It runs twice: to count, and to place. */
+typedef void entry_list(struct queue *queue, const void *context, const struct csr *rows);
 
 /* Repeated entries are summed in the order that they came. */
 struct csr build_csr(struct arena *arena, int n, entry_list *list, const void *context);

@@ -72,22 +72,19 @@ static bool read_diagonals(struct arena *scratch, struct descriptor *d)
            list_diagonals(scratch, d);
 }
 
-static int64_t pointer_at(struct queue *queue, const cgsolve_matrix *m, int64_t row)
+static int64_t pointer_at(struct arena *scratch, const cgsolve_matrix *m, int64_t row)
 {
     const size_t size = index_size(m->pointer_type);
-    union {
-        int32_t i32;
-        int64_t i64;
-    } pointer = {.i64 = 0};
-    queue_copy(queue, &pointer, (const char *)m->pointers + row * size, size);
-    return m->pointer_type == CGSOLVE_INT64 ? pointer.i64 : pointer.i32;
+    const void *pointer = arena_to_host(scratch, (const char *)m->pointers + row * size, 1, size);
+    return pointer ? index_at(pointer, m->pointer_type == CGSOLVE_INT64, 0) : 0;
 }
 
-static bool read_pointer_ends(struct queue *queue, cgsolve_matrix *m)
+static bool read_pointer_ends(struct arena *scratch, cgsolve_matrix *m)
 {
+    struct queue *queue = scratch->queue;
     if (!given(queue, "pointers", m->pointers, 1))
         return false;
-    const int64_t first = pointer_at(queue, m, 0), last = pointer_at(queue, m, m->n);
+    const int64_t first = pointer_at(scratch, m, 0), last = pointer_at(scratch, m, m->n);
     if (first != m->index_base)
         return queue_fail(queue, CGSOLVE_INVALID_MATRIX,
                           "the first pointer is %lld, but indices count from %d", (long long)first,
@@ -102,8 +99,9 @@ static bool read_pointer_ends(struct queue *queue, cgsolve_matrix *m)
     return true;
 }
 
-static bool read_entries(struct queue *queue, struct descriptor *d)
+static bool read_entries(struct arena *scratch, struct descriptor *d)
 {
+    struct queue *queue = scratch->queue;
     cgsolve_matrix *m = &d->matrix;
     if (m->format == CGSOLVE_CSC) {
         d->transposed = true;
@@ -117,7 +115,7 @@ static bool read_entries(struct queue *queue, struct descriptor *d)
                        in_range(queue, "index_type", m->index_type, 0, CGSOLVE_INT64) &&
                        in_range(queue, "entries", m->entries, 0, LONGEST) &&
                        (m->format == CGSOLVE_COO ? given(queue, "rows", m->rows, m->entries)
-                                                 : read_pointer_ends(queue, m));
+                                                 : read_pointer_ends(scratch, m));
     d->values = m->entries;
     return sound && given(queue, d->transposed ? "rows" : "columns", m->columns, m->entries);
 }
@@ -133,7 +131,7 @@ bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, struct
            in_range(queue, "format", m->format, CGSOLVE_DIAGONALS, CGSOLVE_COO) &&
            in_range(queue, "triangle", m->triangle, 0, CGSOLVE_LOWER) &&
            in_range(queue, "value_type", m->value_type, 0, CGSOLVE_SINGLE) &&
-           (m->format <= CGSOLVE_BAND ? read_diagonals(scratch, d) : read_entries(queue, d)) &&
+           (m->format <= CGSOLVE_BAND ? read_diagonals(scratch, d) : read_entries(scratch, d)) &&
            given(queue, "values", m->values, d->values);
 }
 

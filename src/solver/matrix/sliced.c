@@ -2,8 +2,7 @@
 #include "solver/matrix/csr_builder.h"
 #include "solver/matrix/stored.h"
 
-static void list_symmetric(UNUSED struct queue *queue, const void *context,
-                           struct csr_builder *builder)
+static void list_symmetric(UNUSED struct queue *queue, const void *context, const struct csr *rows)
 {
     const struct source *s = context;
     for (int i = 0; i < s->n; i++) {
@@ -11,9 +10,9 @@ static void list_symmetric(UNUSED struct queue *queue, const void *context,
         for (int64_t place = span.first; place < span.end; place++) {
             const struct symmetric_entry entry = symmetric_entry_at(s, i, span, place);
             if (entry.value != 0)
-                add_entry(builder, i, entry.column, entry.value);
+                add_entry(rows, i, entry.column, entry.value);
             if (entry.value != 0 && entry.alone)
-                add_entry(builder, entry.column, i, entry.value);
+                add_entry(rows, entry.column, i, entry.value);
         }
     }
 }
@@ -95,11 +94,7 @@ void store_sliced(struct arena *scratch, struct arena *staging, const struct des
     in.values = arena_zeros(&a->memory, a->values, sizeof *in.values);
     in.diagonal = in.values ? in.values + terms : NULL;
     queue_run(queue, STEP(PLACE_TERMS, rows, in));
-    a->reference = (struct matrix){{a->n, F64, SLICED, .row_cost = rows.row_cost},
-                                   a->n,
-                                   in.diagonal,
-                                   in.values,
-                                   .columns = in.columns,
-                                   .slices = in.slices,
-                                   .tails = in.tails};
+    const struct shape shape = {a->n, F64, SLICED, .row_cost = rows.row_cost};
+    a->reference = (struct matrix){
+        shape, a->n, in.diagonal, in.values, .columns = in.columns, in.slices, in.tails};
 }

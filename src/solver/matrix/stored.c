@@ -21,12 +21,8 @@ static void store_diagonals(const struct source *source, struct stored_matrix *a
     for (int d = 0; d <= a->uppers && d <= MOST_UNROLLED; d++)
         a->reference.near[d] = a->offsets[d];
 
-    struct storing in = {*source,
-                         power_of_two(a->known.sign, -a->known.exponent),
-                         .uppers = a->uppers,
-                         offsets,
-                         pitch,
-                         values};
+    const struct power scale = power_of_two(a->known.sign, -a->known.exponent);
+    struct storing in = {*source, scale, .uppers = a->uppers, offsets, pitch, values};
     const int all = a->uppers + 1, at_once = diagonals_at_once(a->memory.queue, source, all);
     for (; in.first < all; in.first = in.end) {
         in.end = all - in.first > at_once ? in.first + at_once : all;

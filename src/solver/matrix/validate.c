@@ -1,24 +1,16 @@
 /* Finding what the caller's matrix holds, and refusing it with the reason if it will not do. */
-#include <stdio.h>
-
 #include "solver/matrix/stored.h"
 
-/* The faults of one row, found by checking it again alone. */
-struct faults {
-    struct fault not_finite, asymmetric;
-};
-
-static struct faults faults_of(struct arena *scratch, struct validation in, int row)
+/* The fault of one row, found by checking it again alone. */
+static struct fault fault_of(struct arena *scratch, struct validation in, int row, bool not_finite)
 {
-    struct faults faults = {0}, *found = arena_zeros(scratch, 1, sizeof faults);
-    if (!found)
-        return faults;
+    struct fault fault = {0};
     in.first_row = row;
-    in.not_finite = &found->not_finite;
-    in.asymmetric = &found->asymmetric;
+    in.not_finite = arena_zeros(scratch, 1, sizeof fault);
+    in.asymmetric = arena_zeros(scratch, 1, sizeof fault);
     queue_run(scratch->queue, STEP(CHECK_ENTRIES, vector_shape(1, F64), in));
-    queue_copy(scratch->queue, &faults, found, sizeof faults);
-    return faults;
+    queue_copy(scratch->queue, &fault, not_finite ? in.not_finite : in.asymmetric, sizeof fault);
+    return fault;
 }
 
 static void refuse_faults(struct arena *scratch, const struct validation *in, bool transposed,
@@ -28,8 +20,7 @@ static void refuse_faults(struct arena *scratch, const struct validation *in, bo
     const int row = not_finite >= 0 ? not_finite : flagged_row(totals[ENTRIES_FIRST_ASYMMETRIC]);
     if (row < 0)
         return;
-    const struct faults faults = faults_of(scratch, *in, row);
-    const struct fault fault = not_finite >= 0 ? faults.not_finite : faults.asymmetric;
+    const struct fault fault = fault_of(scratch, *in, row, not_finite >= 0);
     const int i = transposed ? fault.column : row, j = transposed ? row : fault.column;
 
     if (not_finite >= 0)

@@ -23,7 +23,8 @@ const char *cgsolve_preconditioner_name(int kind)
 {
     if (kind == CGSOLVE_AUTO)
         return "auto";
-    return kind > 0 && (size_t)kind < sizeof table / sizeof *table ? table[kind]->name : NULL;
+    const int count = sizeof table / sizeof(const struct preconditioner_type *);
+    return kind > 0 && kind < count ? table[kind]->name : NULL;
 }
 
 static bool suits(cgsolve_preconditioner kind, const struct linear_operator *a,

@@ -68,13 +68,10 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     while (width > WIDEST_UNROLLED && 2 * lanes <= width && lanes < 32)
         lanes *= 2;
     const int blocks = (a->n - 1) / width + 1;
-    const struct cyclic_reduction in = {
-        .a = a->entries->reference,
-        .width = width,
-        .blocks = blocks,
-        .lanes = lanes,
-        .factors = arena_alloc(&m->memory, (int64_t)blocks * 3 * width * width, sizeof(double)),
-        .indefinite = arena_alloc(&m->memory, 1, sizeof(int))};
+    struct cyclic_reduction in = {a->entries->reference, .width = width, .blocks = blocks,
+                                  .lanes = lanes};
+    in.factors = arena_alloc(&m->memory, (int64_t)blocks * 3 * width * width, sizeof(double));
+    in.indefinite = arena_alloc(&m->memory, 1, sizeof(int));
 
     /* In an operator of high order, rounding alone can turn a pivot negative. A diagonal that is
      * larger by a few roundings then prevents it. */

@@ -79,13 +79,10 @@ bool find_grid(const struct stored_matrix *a, struct grid *grid, direction_set *
 
     /* The first offset above 1 is a line, or a step in x from one. */
     const int first = a->uppers > 0 && a->offsets[1] == 1 ? 2 : 1;
-    bool found = false;
-    if (first > a->uppers)
-        found = fits(&search, a->n, a->n);
-    else
-        found = fits_some_plane(&search, a->offsets[first]) ||
-                fits_some_plane(&search, a->offsets[first] + 1) ||
-                fits_some_plane(&search, a->offsets[first] - 1);
+    const int nx = first <= a->uppers ? a->offsets[first] : 0;
+    const bool found = nx == 0 ? fits(&search, a->n, a->n)
+                               : fits_some_plane(&search, nx) || fits_some_plane(&search, nx + 1) ||
+                                     fits_some_plane(&search, nx - 1);
     arena_free(&scratch);
     return found;
 }

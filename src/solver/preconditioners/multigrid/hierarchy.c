@@ -32,10 +32,8 @@ static struct stencil make_stencil(struct arena *arena, struct grid grid, direct
         a.shape.reach = a.offset[a.count] > a.shape.reach ? a.offset[a.count] : a.shape.reach;
         a.count++;
     }
-    a.shape.form = grid.periodic[0] || grid.periodic[1] || grid.periodic[2] ? WRAPPED : a.count;
-    a.shape.rows = a.n;
-    a.shape.real = F32;
-    a.shape.row_cost = 2 * a.count + 1;
+    const int form = grid.periodic[0] || grid.periodic[1] || grid.periodic[2] ? WRAPPED : a.count;
+    a.shape = (struct shape){a.n, F32, form, a.shape.reach, .row_cost = 2 * a.count + 1};
     a.pitch = pitch_for(a.n);
     a.couplings = take_floats(arena, a.count * a.pitch);
     a.row_sums = take_floats(arena, a.n);
