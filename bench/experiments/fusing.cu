@@ -5,7 +5,7 @@
 #include "experiments/lab.cuh"
 
 static __global__ void update_residual(double *x, const double *p, double *r, const double *q,
-                               double *parts)
+                                       double *parts)
 {
     const int i = thread_index();
     const double next_x = x[i] + ALPHA * p[i];

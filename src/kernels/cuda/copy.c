@@ -20,11 +20,10 @@ static size_t at_most(size_t bytes, size_t most)
 
 static void copy_on_host(const struct queue *queue, char *to, const char *from, size_t bytes)
 {
-    const size_t piece = 256 << 10;
-    const size_t most_threads = bytes > piece ? 12 : 1; /* more only contend */
-#pragma omp parallel for num_threads(at_most(queue->device->threads, most_threads))
-    for (size_t at = 0; at < bytes; at += piece)
-        memcpy(to + at, from + at, at_most(bytes - at, piece));
+    enum { PIECE = 256 << 10, COPIERS = 12 /* more threads only contend */ };
+#pragma omp parallel for if (bytes > PIECE) num_threads(at_most(queue->device->threads, COPIERS))
+    for (size_t at = 0; at < bytes; at += PIECE)
+        memcpy(to + at, from + at, at_most(bytes - at, PIECE));
 }
 
 /* The buffer, and the event that says it is free or full, for the part that starts here. */

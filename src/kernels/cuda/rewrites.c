@@ -51,7 +51,7 @@ void rewrite_plan(struct plan *plan, enum scope scope)
     struct rewritten *found = arena_host(plan->memory, starts, sizeof *found);
     if (!found)
         return;
-    for (int k = 0; k < starts; k += found[k].by ? found[k].count : 1) {
+    for (int k = 0; k < starts; k += found[k].count ? found[k].count : 1) {
         found[k] = find_rewrite(queue, plan->steps + k, plan->count - k, scope);
         plan->steps[k].rewritten = &found[k];
     }

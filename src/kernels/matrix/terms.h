@@ -21,6 +21,9 @@ ROW struct terms terms_of(const struct matrix *a, int i, int form)
 {
     struct terms terms = EMPTY;
     terms.row = i;
+    if (form & TABLE)
+        terms.table_row = (const real *)__builtin_assume_aligned(
+            &AT(a->table, (size_t)a->kinds[i] * TABLE_PITCH), 16);
     if (form & SLICED) {
         const int64_t start = a->slices[i / SLICE];
         terms.start = start + i % SLICE;
@@ -32,9 +35,6 @@ ROW struct terms terms_of(const struct matrix *a, int i, int form)
         return terms;
     }
     terms.count = 2 * ((form & UNROLLED_BITS) ? form & UNROLLED_BITS : a->uppers) + 1;
-    if (form & TABLE)
-        terms.table_row = (const real *)__builtin_assume_aligned(
-            &AT(a->table, (size_t)a->kinds[i] * TABLE_PITCH), 16);
     return terms;
 }
 

@@ -25,14 +25,14 @@ void plan_add(struct plan *plan, struct step step)
     if (plan->count == plan->capacity) {
         plan->capacity = 4 * plan->capacity + 8;
         struct step *more = arena_host(plan->memory, plan->capacity, sizeof step);
-        for (int k = 0; more && plan->steps && k < plan->count; k++)
+        for (int k = 0; more && k < plan->count; k++)
             more[k] = plan->steps[k];
         plan->steps = more;
     }
     step.in = arena_host_copy(plan->memory, step.in, step.kernel ? step.kernel->input_bytes : 0);
     step.skip = plan->skip;
     step.backwards = plan->count % 2;
-    if (queue_ok(plan->memory->queue))
+    if (plan->steps && queue_ok(plan->memory->queue))
         plan->steps[plan->count++] = step;
 }
 

@@ -73,5 +73,6 @@ ROW double times(real a, real b)
 ROW bool within(int i, int offset, int n, int form)
 {
     const bool inside = (unsigned)i + (unsigned)offset < (unsigned)n;
-    return ON_GPU ? (form & INNER) || inside : (form & UNROLLED_BITS) || __builtin_expect(inside, 1);
+    return ON_GPU ? (form & INNER) || inside
+                  : (form & UNROLLED_BITS) || __builtin_expect(inside, 1);
 }

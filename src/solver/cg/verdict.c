@@ -56,8 +56,7 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
 }
 
 #define LEAST_AIM 4     /* a restart divides the residual by this, to leave room for rounding */
-#define MOST_STRETCH 64 /* aiming further beyond what the last one gained would iterate on noise \
-                         */
+#define MOST_STRETCH 64 /* aiming further beyond the last one's gain would iterate on noise */
 
 /* `share_left` is what the last restart left of the true residual, or 0 if that is no guide. */
 static double next_goal(const struct cg_state *s, double share_left)

@@ -24,15 +24,13 @@ static struct array add_solves(struct plan *plan, const struct preconditioning *
     struct cyclic_reduction in = *(const struct cyclic_reduction *)m->own;
     in.r = r;
     in.z = m->z;
-    const int n = m->a->n, levels = exponent_of(in.blocks) + 1, cost = 3 * in.width * in.width;
-    for (int level = 0; level < levels; level++) {
+    const int n = m->a->n, cost = 3 * in.width * in.width;
+    for (int level = 0; in.blocks >> level > 0; level++) {
         in.stride = 1 << level;
         plan_add(plan, STEP(FORWARD, level_shape(&in, in.blocks / in.stride, cost), in));
     }
-    for (int level = levels - 1; level >= 0; level--) {
-        in.stride = 1 << level;
+    for (; in.stride > 0; in.stride /= 2)
         plan_add(plan, STEP(BACKWARD, level_shape(&in, (in.blocks / in.stride + 1) / 2, cost), in));
-    }
 
     const struct array z = array_of(r.type == F64 ? m->z : m->vectors, r.type);
     if (z.data != m->z)

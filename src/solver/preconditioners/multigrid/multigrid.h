@@ -24,7 +24,7 @@ typedef unsigned direction_set;
 bool find_grid(const struct stored_matrix *a, struct grid *grid, direction_set *directions);
 
 /* Builds the levels, and gives each this type in the hierarchy. */
-void build_hierarchy(struct arena *memory, const struct stored_matrix *a, struct grid grid,
+void build_hierarchy(struct arena *memory, const struct stored_matrix *matrix, struct grid grid,
                      direction_set directions, const struct level_type *type, struct multigrid *mg);
 
 static inline struct shape transfer_shape(const struct transfer *transfer)
