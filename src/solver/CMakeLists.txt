@@ -3,8 +3,8 @@ add_subdirectory(../kernels ${PROJECT_BINARY_DIR}/src/kernels)
 
 add_library(cgsolve_solver OBJECT
   api/blas.c api/device.c api/names.c api/solve.c api/solver.c
-  matrix/canonicalise.c matrix/csr_builder.c matrix/descriptor.c matrix/operator.c matrix/sliced.c
-  matrix/stored.c matrix/validate.c matrix/working_copy.c
+  matrix/canonicalise.c matrix/descriptor.c matrix/operator.c matrix/sliced.c
+  matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
   cg/estimates.c cg/fused.c cg/iteration.c cg/restart.c cg/solve.c cg/verdict.c cg/workspace.c
   preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
   preconditioners/cholesky/cholesky.c

@@ -113,12 +113,13 @@ ROW void eliminate(const struct cyclic_reduction *in, double *block, int first_r
 
 ROW struct row factor_row(const struct cyclic_reduction *in, int i, int form)
 {
-    const struct team team = team_of(i, form ? 1 : in->lanes);
+    const int lanes = form ? 1 : in->lanes, number = i / lanes;
+    const struct team team = team_of(i, lanes);
     if (!takes_part(team))
         return empty_row();
-    const int w = form ? form : in->width, k = (team.number + 1) * in->stride;
+    const int w = form ? form : in->width, k = (number + 1) * in->stride;
     const int half = in->stride / 2;
-    const bool eliminated = team.number % 2 == 0;
+    const bool eliminated = number % 2 == 0;
     double *home = block_of(in, k, w);
     if (half == 0)
         load_block(in, home, (k - 1) * w, eliminated, w, team);
@@ -154,10 +155,11 @@ ROW void gather(const struct cyclic_reduction *in, double *z, int neighbour, int
 /* Solves U'y = r, from the first level to the last. */
 ROW struct row forward_row(const struct cyclic_reduction *in, int i, int form)
 {
-    const struct team team = team_of(i, form ? 1 : in->lanes);
+    const int lanes = form ? 1 : in->lanes, number = i / lanes;
+    const struct team team = team_of(i, lanes);
     if (!takes_part(team))
         return empty_row();
-    const int w = form ? form : in->width, k = (team.number + 1) * in->stride;
+    const int w = form ? form : in->width, k = (number + 1) * in->stride;
     const int half = in->stride / 2;
     double *z = part_of_z(in, k, w);
 
@@ -171,7 +173,7 @@ ROW struct row forward_row(const struct cyclic_reduction *in, int i, int form)
         if (half <= in->blocks - k)
             gather(in, z, k + half, 0, w, team);
     }
-    if (team.number % 2)
+    if (number % 2)
         return empty_row();
 
     const double *u = block_of(in, k, w) + w;
@@ -190,10 +192,11 @@ ROW struct row forward_row(const struct cyclic_reduction *in, int i, int form)
 /* Solves Uz = y, from the last level to the first. Only odd multiples of the stride have teams. */
 ROW struct row backward_row(const struct cyclic_reduction *in, int i, int form)
 {
-    const struct team team = team_of(i, form ? 1 : in->lanes);
+    const int lanes = form ? 1 : in->lanes, number = i / lanes;
+    const struct team team = team_of(i, lanes);
     if (!takes_part(team))
         return empty_row();
-    const int w = form ? form : in->width, k = (2 * team.number + 1) * in->stride;
+    const int w = form ? form : in->width, k = (2 * number + 1) * in->stride;
     const double *block = block_of(in, k, w), *u = block + w;
     double *z = part_of_z(in, k, w);
 

@@ -2,36 +2,19 @@
  * Each entry is one ascending chain of fma, however the entries are shared out. */
 #pragma once
 
-#include "kernels/runtime/row.h"
+#include "kernels/runtime/team.h"
 
-struct team {
-    int number, lane, lanes;
-};
-
-/* `lanes` is a power of two, at most 32. On the CPU, lane 0 does the work of all. */
+/* Consecutive rows of a step make a team. `lanes` is a power of two, at most 32. On the CPU, lane 0
+ * does the work of all. */
 ROW struct team team_of(int row, int lanes)
 {
-    const struct team team = {row / lanes, row & (lanes - 1), ON_GPU ? lanes : 1};
+    const struct team team = {row & (lanes - 1), ON_GPU ? lanes : 1};
     return team;
 }
 
 ROW bool takes_part(struct team team)
 {
     return team.lane < team.lanes;
-}
-
-#define FOR_LANES(c, first, end, team) \
-    for (int c = (first) + (ON_GPU ? (team).lane : 0); c < (end); c += ON_GPU ? (team).lanes : 1)
-
-/* After this, each lane sees what the others have stored. */
-ROW void synchronise(struct team team)
-{
-#ifdef __CUDACC__
-    if (team.lanes > 1)
-        __syncwarp((0xFFFFFFFFU >> (32 - team.lanes)) << (threadIdx.x % 32 - team.lane));
-#else
-    (void)team;
-#endif
 }
 
 /* out -= a'b, for matrices that lie by rows. `a` has `depth` rows and `height` columns. */

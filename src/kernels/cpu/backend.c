@@ -66,12 +66,13 @@ WITH_FMA static double fold_fast(double *terms, int count, bool maximum)
 }
 
 /* Unrolled forms have no bounds tests, so tiles near either end take the general one. */
-static void run_tile(const struct queue *queue, const struct step *step, bool fast, int tile)
+static void run_tile(const struct queue *queue, const struct step *step, bool fast, int tile,
+                     int worker)
 {
     const struct kernel *kernel = step->kernel;
     const int form = is_inner(step->shape, tile) ? step->shape.form : GENERAL(step->shape.form);
     _Alignas(CACHE_LINE) double terms[MOST_TOTALS][TILE];
-    (fast ? kernel->on_cpu : kernel->without_fma)(step, form, tile, terms);
+    (fast ? kernel->on_cpu : kernel->without_fma)(step, form, tile, worker, terms);
     for (int t = 0; t < count_totals(kernel->traits); t++)
         queue->partials[(size_t)t * queue->partials_pitch + tile] = (fast ? fold_fast : fold)(
             terms[t], rows_in_tile(step->shape.rows, tile), is_maximum(kernel->traits, t));
@@ -86,7 +87,7 @@ static int run(struct queue *queue, const struct step *step, UNUSED int count)
     const double work = step->shape.rows * larger(step->shape.row_cost, LEAST_ROW_COST);
     if (queue->device->threads == 1 || tiles == 1 || work <= WORTH_THREADS) {
         for (int tile = 0; tile < tiles; tile++)
-            run_tile(queue, step, fast, tile);
+            run_tile(queue, step, fast, tile, 0);
         return 1;
     }
 #pragma omp parallel num_threads(queue->device->threads)
@@ -96,7 +97,7 @@ static int run(struct queue *queue, const struct step *step, UNUSED int count)
         fesetenv(FE_DFL_ENV);
 #pragma omp for schedule(static) nowait
         for (int tile = 0; tile < tiles; tile++)
-            run_tile(queue, step, fast, tile);
+            run_tile(queue, step, fast, tile, omp_get_thread_num());
         fesetenv(&callers);
     }
     return 1;
@@ -157,7 +158,8 @@ void open_cpu(cgsolve_device *device)
         .table_bytes = INT64_MAX, /* looking rows up in a table does not vectorise */
         .few_nonzeros = -1,       /* nothing is launched */
         .batch_bytes = 0,         /* a poll costs nothing */
-        .arrays_at_once = 8};     /* the cache holds few lines that are a power of two apart */
+        .arrays_at_once = 8,      /* the cache holds few lines that are a power of two apart */
+        .workers = device->threads};
     snprintf(device->name, sizeof device->name, "cpu");
     snprintf(device->hardware, sizeof device->hardware, "%d thread%s", device->threads,
              device->threads == 1 ? "" : "s");

@@ -25,19 +25,27 @@
         }                                                                                          \
     }
 
-/* Each listed form gets a copy of the loop. A processor without fma gets one slow copy for all. */
-#define CASE(listed) case listed: loop(step, listed, tile, terms); break;
+/* Each listed form gets a copy of the loop, though not each count of lanes, as a team here is one
+ * thread. A processor without fma gets one slow copy for all. */
+#define CASE(listed)                                                                               \
+    case listed:                                                                                   \
+        if (!has_teams || GENERAL((listed)) == (listed))                                           \
+            loop(step, listed, tile, terms);                                                       \
+        break;
 #define LISTED(form) form,
 #define STAMP(id, function, inputs, FORMS, traits)                                                 \
     TILE_LOOP(id##_loop, function, inputs, traits)                                                 \
     WITH_FMA __attribute__((flatten))                                                              \
-    static void id##_fast(const struct step *step, int form, int tile, double(*terms)[TILE])       \
+    static void id##_fast(const struct step *step, int form, int tile, UNUSED int worker,          \
+                          double(*terms)[TILE])                                                    \
     {                                                                                              \
-        tile_loop *const loop = id##_loop;                                                         \
-        switch (form) { FORMS(CASE) }                                                              \
+        enum { has_teams = (traits) & TEAMS };                                                     \
+        __typeof__(id##_loop) *const loop = id##_loop;                                             \
+        switch (has_teams ? GENERAL(form) : form) { FORMS(CASE) }                                  \
     }                                                                                              \
     __attribute__((cold))                                                                          \
-    static void id##_slow(const struct step *step, int form, int tile, double(*terms)[TILE])       \
+    static void id##_slow(const struct step *step, int form, int tile, UNUSED int worker,          \
+                          double(*terms)[TILE])                                                    \
     {                                                                                              \
         id##_loop(step, GENERAL(form), tile, terms);                                               \
     }                                                                                              \

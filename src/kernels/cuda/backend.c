@@ -135,7 +135,8 @@ static bool describe(cgsolve_device *device)
         .few_nonzeros = properties.l2CacheSize / 32, /* which leaves the cache room for all */
         /* Bandwidth goes roughly with the multiprocessors: this is some 40 ms of it. */
         .batch_bytes = (int64_t)properties.multiProcessorCount << 30,
-        .arrays_at_once = INT32_MAX};
+        .arrays_at_once = INT32_MAX,
+        .workers = 16};
     snprintf(device->hardware, sizeof device->hardware, "%s", properties.name);
     return usable(device, probe_kernels(&device->cuda->properties));
 }

@@ -20,7 +20,7 @@ struct launch {
     bool tiled; /* for a kernel that may_be_tiled */
 };
 
-enum { WARP = 32, THREADS = 256 /* to a tile */, ROWS_PER_THREAD = TILE / THREADS };
+enum { THREADS = 256 /* to a tile */, ROWS_PER_THREAD = TILE / THREADS };
 
 /* A kernel with totals always runs a block to a tile. For others that pays only if rows are short,
  * and otherwise a thread takes one row. */

@@ -1,6 +1,6 @@
 // Makes a CUDA kernel for each row function and form of a feature. The build compiles this file for
 // each feature and type, with ROWS naming the feature's rows.h.
-#include "kernels/cuda/tile.cuh"
+#include "kernels/cuda/teams.cuh"
 #include ROWS
 
 namespace
@@ -10,11 +10,6 @@ COMPILED_KERNELS(DEFINE_ROWS)
 
 template <class Rows, int form>
 constexpr occupancy tuned = occupancy_of(static_cast<const typename Rows::inputs *>(nullptr), form);
-
-ROW int own_block(const step &step)
-{
-    return step.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-}
 
 // A block is a tile, and leaves its share of each total.
 template <class Rows, int form, int blocks, int inner>
@@ -33,16 +28,7 @@ __global__ void __launch_bounds__(THREADS, blocks)
         run_rows<Rows, inner, ROWS_PER_THREAD>(&in, first, step.shape.rows, folds + threadIdx.x);
     else
         run_rows<Rows, form, ROWS_PER_THREAD>(&in, first, step.shape.rows, folds + threadIdx.x);
-    if constexpr (totals > 0) {
-        __syncthreads();
-        const int t = threadIdx.x / WARP;
-        if (t < totals) {
-            const double sum =
-                fold_in_warp<THREADS>(folds + t * THREADS, THREADS, is_maximum(Rows::traits, t));
-            if (threadIdx.x % WARP == 0)
-                partials[t * pitch + tile] = sum;
-        }
-    }
+    leave_tile_sums<Rows::traits>(folds, partials + tile, pitch);
 }
 
 // A thread is a row.
@@ -58,17 +44,20 @@ __global__ void __launch_bounds__(THREADS)
 
 template <class Rows, int form> cudaError_t launch_form(const launch *launch, const step *step)
 {
-    constexpr bool has_totals = count_totals(Rows::traits) > 0;
+    constexpr bool has_totals = count_totals(Rows::traits) > 0, has_teams = Rows::traits & TEAMS;
     constexpr int blocks = tuned<Rows, form>.blocks;
     constexpr int inner = tuned<Rows, form>.spares_tests ? form | INNER : form;
     const auto &in = *static_cast<const typename Rows::inputs *>(step->in);
     const int rows = step->shape.rows;
 
-    if constexpr (has_totals || may_be_tiled(Rows::traits, form))
+    if constexpr (has_teams)
+        return start(launch, by_teams<Rows, form>, (rows - 1) / rows_of_block<Rows, form> + 1,
+                     THREADS, 0, in, *step, launch->partials, launch->pitch);
+    else if constexpr (has_totals || may_be_tiled(Rows::traits, form))
         if (has_totals || launch->tiled)
             return start(launch, by_tiles<Rows, form, blocks, inner>, tiles_of(rows), THREADS, 0,
                          in, *step, launch->partials, launch->pitch);
-    if constexpr (!has_totals)
+    if constexpr (!has_totals && !has_teams)
         return start(launch, by_rows<Rows, form>, (rows - 1) / THREADS + 1, THREADS, 0, in, *step);
     return cudaErrorInvalidValue;
 }

@@ -61,3 +61,23 @@ ROW void run_rows(const typename Rows::inputs *in, int first, int rows, double *
             folds[t * apart] = fold_own(terms, is_maximum(Rows::traits, t));
         }
 }
+
+ROW int own_block(const step &step)
+{
+    return step.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
+
+// Folds what a block's threads have left in `folds`, a warp to each total.
+template <int traits> ROW void leave_tile_sums(const double *folds, double *sums, int pitch)
+{
+    if constexpr (count_totals(traits) > 0) {
+        __syncthreads();
+        const int t = threadIdx.x / WARP;
+        if (t < count_totals(traits)) {
+            const double sum =
+                fold_in_warp<THREADS>(folds + t * THREADS, THREADS, is_maximum(traits, t));
+            if (threadIdx.x % WARP == 0)
+                sums[t * pitch] = sum;
+        }
+    }
+}

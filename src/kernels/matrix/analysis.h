@@ -21,6 +21,7 @@ ROW struct row survey_rows_row(const struct matrix *a, int i, int form)
     row.total[ROWS_FIRST_ZERO_DIAGONAL] = flag_row(diagonal == 0 && others > 0, i);
     row.total[ROWS_FIRST_EMPTY] = flag_row(diagonal == 0 && others == 0, i);
     row.total[ROWS_NONZERO_SUM] = !vanishes(sum, diagonal);
+    row.total[ROWS_NEGATIVE] = sum < -0x1p-16 * diagonal;
     if (diagonal > 0 && others > 0) {
         row.total[ROWS_COUPLED] = 1;
         row.total[ROWS_DIAGONAL_EXPONENTS] = exponent_of(diagonal);

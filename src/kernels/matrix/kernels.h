@@ -15,12 +15,13 @@ struct validation {
     double tolerance;
     uint8_t *offset_used;
     int first_diagonal, end_diagonal; /* the part of a source of diagonals to look at */
+    bool from_above; /* only entries above the diagonal look for their mirrors, and count both */
     /* To learn what is wrong with a row, check it alone. */
     int first_row;
     struct fault *not_finite, *asymmetric;
 };
 
-/* The totals of CHECK_INDICES, CHECK_ENTRIES and CHECK_DIAGONAL. */
+/* The totals of CHECK_INDICES, of CHECK_ENTRIES and CHECK_ROWS, and of CHECK_DIAGONAL. */
 enum { FIRST_NOT_CANONICAL };
 enum {
     ENTRIES_NONZERO, /* off the diagonal, in the symmetric matrix */
@@ -28,10 +29,11 @@ enum {
     ENTRIES_BELOW,
     ENTRIES_FIRST_NOT_FINITE,
     ENTRIES_FIRST_ASYMMETRIC,
-    ENTRIES_ROUGH, /* some pair differs by more than STRICT_SYMMETRY */
+    ENTRIES_GAP, /* the widest in a pair: 0 for none, or one of the next two */
     ENTRIES_LARGEST,
     ENTRIES_REACH
 };
+enum { WITHIN_ROUNDING = 1, ROUGH_GAP /* more than STRICT_SYMMETRY */ };
 enum { DIAGONAL_NONZERO, DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST };
 
 /* DIAGONAL_TINIEST is this less the exponent, so that a maximum finds it. */
@@ -39,6 +41,28 @@ enum { EXPONENT_CEILING = 1024 };
 
 #define STRICT_SYMMETRY 1e-12
 #define FLOAT_SYMMETRY 1e-6
+
+/* The total of COUNT_OFFSETS. */
+enum { OFFSETS_USED };
+
+struct binning {
+    struct source source;
+    const void *rows; /* of COO */
+    int place_bits;
+    double share;     /* that each entry off the diagonal has in its sum */
+    int64_t *cursors; /* each row's count of keys, and then where its next one goes */
+    int64_t *key_starts;
+    uint64_t *keys;
+    int64_t *starts; /* the result */
+    int *columns;
+    double *values;
+};
+
+enum { COO_BATCH = 8 };
+
+/* The totals of CHECK_POINTERS, and of BIN_ENTRIES: how far from the end its first bad entry is. */
+enum { FIRST_DECREASE };
+enum { OUT_OF_RANGE };
 
 struct storing {
     struct source source;
@@ -54,13 +78,14 @@ struct slicing {
     struct source source;
     struct power scale;
     int *lengths;
-    const int64_t *slices, *tails;
+    bool has_zeros; /* the source may hold some, which are left out */
+    int64_t *slices, *tails;
     int *columns;
     double *values, *diagonal;
 };
 
-/* The total of COUNT_TERMS: an entry has no mirror, so some other row is longer than it looks. */
-enum { MIRROR_MISSING };
+/* The total of SIZE_SLICES. */
+enum { SOME_ROW_CUT };
 
 /* The totals of SURVEY_ROWS. */
 enum {
@@ -70,7 +95,8 @@ enum {
     ROWS_FIRST_ZERO_DIAGONAL, /* in a row that has other entries */
     ROWS_FIRST_EMPTY,
     ROWS_NONZERO_SUM, /* some row does not sum to zero */
-    ROWS_COUPLING     /* the greatest sum of |a_ij| / a_ii over j != i */
+    ROWS_COUPLING,    /* the greatest sum of |a_ij| / a_ii over j != i */
+    ROWS_NEGATIVE     /* those whose sums are clearly so */
 };
 
 struct row_kinds {
@@ -88,21 +114,36 @@ struct residual {
 
 #define TABLED_FORMS(F) F(ANY) F(2) F(3) F(4) F(13)
 
+#define SOURCE_FORMS(F) TEAMS_WITH(F, 0) TEAMS_WITH(F, USUAL_CSR)
+
 // clang-format off
+#define ENTRIES_TOTALS                                                                             \
+    SUMS(ENTRIES_NONZERO, ENTRIES_ABOVE, ENTRIES_BELOW) |                                          \
+    MAXIMA(ENTRIES_FIRST_NOT_FINITE, ENTRIES_FIRST_ASYMMETRIC, ENTRIES_GAP, ENTRIES_LARGEST,       \
+           ENTRIES_REACH)
+
 #define MATRIX_KERNELS(KERNEL)                                                                     \
-    KERNEL(CHECK_INDICES,   check_indices_row,   validation, ONE_FORM, MAXIMA(FIRST_NOT_CANONICAL))\
-    KERNEL(CHECK_ENTRIES,   check_entries_row,   validation, ONE_FORM,                             \
-           SUMS(ENTRIES_NONZERO, ENTRIES_ABOVE, ENTRIES_BELOW) |                                   \
-           MAXIMA(ENTRIES_FIRST_NOT_FINITE, ENTRIES_FIRST_ASYMMETRIC, ENTRIES_ROUGH,               \
-                  ENTRIES_LARGEST, ENTRIES_REACH))                                                 \
+    KERNEL(CHECK_INDICES,   check_indices_row,   validation, SOURCE_FORMS,                         \
+           TEAMS | MAXIMA(FIRST_NOT_CANONICAL))                                                    \
+    KERNEL(CHECK_POINTERS,  check_pointers_row,  binning,    ONE_FORM, MAXIMA(FIRST_DECREASE))     \
+    KERNEL(BIN_ENTRIES,     bin_entries_row,     binning,    TEAM_FORMS,                           \
+           TEAMS | MAXIMA(OUT_OF_RANGE))                                                           \
+    KERNEL(BIN_PAIRS,       bin_pairs_row,       binning,    TEAM_FORMS, TEAMS)                    \
+    KERNEL(MERGE_REPEATS,   merge_repeats_row,   binning,    TEAM_FORMS, TEAMS)                    \
+    KERNEL(CHECK_ENTRIES,   check_entries_row,   validation, ONE_FORM, ENTRIES_TOTALS)             \
+    KERNEL(CHECK_ROWS,      check_rows_row,      validation, SOURCE_FORMS, TEAMS | ENTRIES_TOTALS) \
+    KERNEL(COUNT_OFFSETS,   count_offsets_row,   validation, ONE_FORM, PURE | SUMS(OFFSETS_USED))  \
     KERNEL(CHECK_DIAGONAL,  check_diagonal_row,  validation, ONE_FORM,                             \
            PURE | SUMS(DIAGONAL_NONZERO) |                                                         \
            MAXIMA(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST))             \
     KERNEL(STORE_DIAGONALS, store_diagonals_row, storing,    ONE_FORM, 0)                          \
-    KERNEL(COUNT_TERMS,     count_terms_row,     slicing,    ONE_FORM, MAXIMA(MIRROR_MISSING))     \
-    KERNEL(PLACE_TERMS,     place_terms_row,     slicing,    ONE_FORM, 0)                          \
+    KERNEL(COUNT_TERMS,     count_terms_row,     slicing,    TEAM_FORMS, TEAMS)                    \
+    KERNEL(SIZE_SLICES,     size_slice_row,      slicing,    ONE_FORM, MAXIMA(SOME_ROW_CUT))       \
+    KERNEL(SIZE_TAILS,      size_tail_row,       slicing,    ONE_FORM, 0)                          \
+    KERNEL(PLACE_TERMS,     place_terms_row,     slicing,    SOURCE_FORMS, TEAMS)                  \
     KERNEL(SURVEY_ROWS,     survey_rows_row,     matrix,     STORED_FORMS,                         \
-           PURE | SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS) |           \
+           PURE |                                                                                  \
+           SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |   \
            MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_FIRST_EMPTY, ROWS_NONZERO_SUM, ROWS_COUPLING))    \
     KERNEL(CLASSIFY,        classify_row,        row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(CONFIRM_KIND,    confirm_kind_row,    row_kinds,  TABLED_FORMS, 0)                      \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/matrix/analysis.h"
+#include "kernels/matrix/binning.h"
 #include "kernels/matrix/storing.h"
 
 /* b - Ax as if in twice the precision: the rounding error of every product and sum is carried

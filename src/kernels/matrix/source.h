@@ -1,13 +1,16 @@
 /* The caller's matrix in the caller's form, and reading its entries on the device or the host. */
 #pragma once
 
-#include "kernels/runtime/array.h"
+#include "kernels/runtime/step.h"
 
 /* A(j - offset, j) is values[start + j * stride]. */
 struct source_diagonal {
     int64_t start;
     int64_t offset;
 };
+
+/* What has been found of the entries off the diagonal. */
+enum symmetry { UNPAIRED, PAIRED /* each nonzero has a mirror */, EXACT /* which equals it */ };
 
 struct source {
     int n;
@@ -24,11 +27,26 @@ struct source {
     bool wide_pointers, wide_columns;
     int base;
     int64_t entries;
+
+    enum symmetry symmetry;
 };
 
-ROW int64_t index_at(const void *array, bool wide, int64_t at)
+/* The form of a kernel on the commonest CSR: both triangles in double, with 32-bit indices. */
+enum { USUAL_CSR = OWN_FLAG };
+
+/* The source, with what its form tells of it as constants. */
+ROW struct source specialised(const struct source *source, int form)
 {
-    return wide ? ((const int64_t *)array)[at] : ((const int32_t *)array)[at];
+    struct source s = *source;
+    if (form & USUAL_CSR) {
+        s.upper = s.lower = true;
+        s.values.type = F64;
+        s.wide_pointers = s.wide_columns = false;
+        s.base = 0;
+        if (!s.pointers)
+            __builtin_unreachable();
+    }
+    return s;
 }
 
 /* The places in a row: positions in the compressed arrays, or numbers of diagonals. */
@@ -53,31 +71,32 @@ ROW int64_t source_column(const struct source *s, int i, int64_t place)
     return i + s->diagonals[place].offset;
 }
 
+ROW int64_t value_place(const struct source *s, int64_t j, int64_t place)
+{
+    return s->pointers ? place : s->diagonals[place].start + j * s->stride;
+}
+
 /* Zero, without being read, for a cell outside the matrix or in a triangle that is ignored. */
 ROW double source_value(const struct source *s, int i, int64_t j, int64_t place)
 {
     if (j < 0 || j >= s->width || (j > i && !s->upper) || (j < i && !s->lower))
         return 0;
-    return get(s->values, s->pointers ? place : s->diagonals[place].start + j * s->stride);
+    return get(s->values, value_place(s, j, place));
 }
 
 /* A(i, j). The search starts `hint` places into the row, or from its end if that is negative. */
 ROW double source_entry(const struct source *s, int i, int j, int64_t hint)
 {
-    struct span span = source_span(s, i);
+    const struct span span = source_span(s, i);
     int64_t place = hint < 0 ? span.end + hint : span.first + hint;
-    while (span.first < span.end) {
-        if (place < span.first || place >= span.end)
-            place = (span.first + span.end) / 2;
-        const int64_t column = source_column(s, i, place);
-        if (column == j)
-            return source_value(s, i, j, place);
-        if (column < j)
-            span.first = place + 1;
-        else
-            span.end = place;
-    }
-    return 0;
+    if (place >= span.first && place < span.end && source_column(s, i, place) == j)
+        return source_value(s, i, j, place);
+    if (span.first == span.end)
+        return 0;
+    place = span.first;
+    for (int64_t left = span.end - span.first; left > 1; left -= left / 2) /* with no branch */
+        place += source_column(s, i, place + left / 2) <= j ? left / 2 : 0;
+    return source_column(s, i, place) == j ? source_value(s, i, j, place) : 0;
 }
 
 /* A(j, i), for the entry `rank` places into row i. In a stencil it is as far from its row's end. */
@@ -92,24 +111,4 @@ ROW double pair_value(const struct source *s, double value, double mirror)
     if (!s->upper || !s->lower)
         return value + mirror;
     return value == mirror ? value : 0.5 * value + 0.5 * mirror;
-}
-
-/* The entry of the symmetric matrix at a place in row i. */
-struct symmetric_entry {
-    int column;
-    double value;
-    bool alone; /* its mirror is not stored */
-};
-
-ROW struct symmetric_entry symmetric_entry_at(const struct source *s, int i, struct span span,
-                                              int64_t place)
-{
-    const int64_t j = source_column(s, i, place);
-    struct symmetric_entry entry = {(int)j, source_value(s, i, j, place), false};
-    if (entry.value != 0 && j != i) {
-        const double mirror = source_mirror(s, i, entry.column, place - span.first);
-        entry.value = pair_value(s, entry.value, mirror);
-        entry.alone = mirror == 0;
-    }
-    return entry;
 }

@@ -53,6 +53,7 @@ struct tuning {
     int64_t few_nonzeros; /* up to this many, launches cost more than loads */
     int64_t batch_bytes;  /* about what the device moves between two polls by the host */
     int arrays_at_once;   /* how many long arrays a pass reads well side by side */
+    int workers;          /* threads, or a GPU's blocks, that each get scratch of their own */
 };
 
 struct cgsolve_device {

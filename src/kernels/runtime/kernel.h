@@ -12,16 +12,29 @@ enum form {
     ANY = 0,
     MOST_UNROLLED = 13,
     UNROLLED_BITS = 15,
-    TABLE = 1 << 4,    /* rows come from a table of the few distinct ones */
-    ON_CHIP = 1 << 5,  /* whole rows lie in a GPU's shared memory */
-    SLICED = 1 << 6,   /* rows come with their column indices */
-    WRAPPED = 1 << 7,  /* a stencil with a periodic axis */
-    INNER = 1 << 8,    /* the row is far from both ends */
-    OWN_FLAG = 1 << 9, /* the first bit that a feature may use for itself */
+    TABLE = 1 << 4,      /* rows come from a table of the few distinct ones */
+    ON_CHIP = 1 << 5,    /* whole rows lie in a GPU's shared memory */
+    SLICED = 1 << 6,     /* rows come with their column indices */
+    WRAPPED = 1 << 7,    /* a stencil with a periodic axis */
+    INNER = 1 << 8,      /* the row is far from both ends */
+    WHOLE_WARP = 1 << 9, /* a row's team has all of a warp's lanes */
+    OWN_FLAG = 1 << 10,  /* the first bit that a feature may use for itself */
     TYPE_SHIFT = 16
 };
 
 #define ONE_FORM(F) F(ANY)
+
+/* For a kernel with teams, the count in a form is that of the lanes. */
+enum { WARP = 32, USUAL_LANES = 8 };
+#define WARP_FORM(F) F(WHOLE_WARP)
+#define TEAMS_WITH(F, flags) \
+    F(1 | flags) F(2 | flags) F(4 | flags) F(ANY | flags) F(WHOLE_WARP | flags)
+#define TEAM_FORMS(F) TEAMS_WITH(F, 0)
+
+CONSTANT int lanes_of(int form)
+{
+    return form & WHOLE_WARP ? WARP : form & UNROLLED_BITS ? form & UNROLLED_BITS : USUAL_LANES;
+}
 
 /* A feature numbers those of its arrays whose types are a part of the form. */
 #define TYPED(array, type) ((type) << (TYPE_SHIFT + 2 * (array)))
@@ -31,8 +44,11 @@ enum form {
 #define GENERAL(form) ((form) & ~(UNROLLED_BITS | TABLE))
 
 /* Traits. SUMS and MAXIMA name a kernel's totals, which are numbered from 0. A PURE row function
- * writes to memory through its stores alone, so a GPU may work out rows that it then drops. */
-enum { MOST_TOTALS = 8, TOTALS_BITS = (1 << MOST_TOTALS) - 1, PURE = 1 << 2 * MOST_TOTALS };
+ * writes to memory through its stores alone, so a GPU may work out rows that it then drops. With
+ * TEAMS, several lanes run each row (team.h). They store for themselves and each adds its own terms
+ * to the totals, so those must be exact in any order: counts and maxima. */
+enum { MOST_TOTALS = 8, TOTALS_BITS = (1 << MOST_TOTALS) - 1 };
+enum { PURE = 1 << 2 * MOST_TOTALS, TEAMS = PURE << 1 };
 #define BITS(a, b, c, d, e, ...) ((1 << (a) | 1 << (b) | 1 << (c) | 1 << (d) | 1 << (e)) & 0xFF)
 #define SUMS(...) BITS(__VA_ARGS__, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, 0)
 #define MAXIMA(...) (SUMS(__VA_ARGS__) | SUMS(__VA_ARGS__) << MOST_TOTALS)
@@ -53,8 +69,10 @@ CONSTANT bool is_maximum(int traits, int total)
 struct step;
 struct launch;
 
-/* The first runs the rows of one tile, and leaves their terms. The second gives a cudaError_t. */
-typedef void tile_loop(const struct step *step, int form, int tile, double (*terms)[TILE]);
+/* The first runs the rows of one tile, and leaves their terms; `worker` numbers its thread from 0.
+ * The second gives a cudaError_t. */
+typedef void tile_loop(const struct step *step, int form, int tile, int worker,
+                       double (*terms)[TILE]);
 typedef int gpu_launcher(const struct launch *launch, const struct step *step);
 
 struct kernel {

@@ -4,12 +4,19 @@
 
 #include "kernels/runtime/kernel.h"
 
+/* Where rows start in some array, as 32-bit or 64-bit integers. */
+struct extents {
+    const void *starts;
+    bool wide;
+};
+
 struct shape {
     int rows;
     enum scalar real; /* the type of the arithmetic */
     int form;
     int reach;    /* no row looks further than this from itself; 0 if it needs no bounds tests */
     int row_cost; /* about how many multiply-adds a row takes; 0 for a few */
+    struct extents extents; /* for teams, if some rows may be long */
 };
 
 struct tile_sums;
@@ -50,6 +57,32 @@ static inline struct shape vector_shape(int n, enum scalar real)
 {
     const struct shape shape = {n, real, ANY, 0, 0};
     return shape;
+}
+
+/* A lane does best with about four entries in flight, unless rows are too few to fill a GPU. */
+static inline struct shape team_shape(int rows, enum scalar real, int64_t entries,
+                                      const int64_t *starts)
+{
+    enum { FEW_ROWS = 1 << 15 };
+    const int mean = rows > 0 ? (int)smaller((double)entries / rows, 1 << 30) : 0;
+    const int lanes = rows < FEW_ROWS || mean >= 20 ? ANY : mean >= 10 ? 4 : 2;
+    const struct shape shape = {rows, real, mean >= 100 ? WHOLE_WARP : lanes,
+                                0,    mean, {starts, true}};
+    return shape;
+}
+
+ROW int64_t index_at(const void *array, bool wide, int64_t at)
+{
+    return wide ? ((const int64_t *)array)[at] : ((const int32_t *)array)[at];
+}
+
+/* On a GPU, a whole warp takes a row with more entries than this. */
+enum { LONG_ROW = 128 };
+
+ROW bool is_long_row(struct extents rows, int i)
+{
+    return rows.starts &&
+           index_at(rows.starts, rows.wide, i + 1) - index_at(rows.starts, rows.wide, i) > LONG_ROW;
 }
 
 EXTERN struct step make_step(const struct kernel *const *by_type, struct shape shape,

@@ -152,7 +152,7 @@ void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *
     const cgsolve_solver_info own = {.n = a->n,
                                      .nonzeros = a->nonzeros,
                                      .diagonals = 2 * (int64_t)a->uppers + a->has_diagonal,
-                                     .half_bandwidth = half_bandwidth(a),
+                                     .half_bandwidth = a->half_bandwidth,
                                      .storage = a->working.slices  ? "sliced rows"
                                                 : a->working.table ? "row table"
                                                                    : "diagonals",

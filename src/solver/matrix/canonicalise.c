@@ -1,73 +1,127 @@
-/* Checking the indices of COO, or of CSR that is not canonical, and sorting their entries. */
-#include "solver/matrix/csr_builder.h"
+/* Making canonical CSR on the device: from COO or unsorted rows, or by adding missing mirrors. */
+#include "solver/matrix/stored.h"
+#include "solver/sorting/sorting.h"
 
-struct unsorted {
-    const struct descriptor *descriptor;
-    const void *pointers, *rows, *columns, *values; /* on the host */
-};
-
-/* An index, counted from 0, or -1 after saying that it is out of range. */
-static int checked_index(struct queue *queue, const cgsolve_matrix *m, const void *indices,
-                         int64_t at, const char *kind)
+static int64_t read_index(struct queue *queue, const void *array, bool wide, int64_t at)
 {
-    const int64_t index = index_at(indices, m->index_type == CGSOLVE_INT64, at);
-    if (m->index_base <= index && index < m->n + m->index_base)
-        return (int)(index - m->index_base);
-    queue_fail(queue, CGSOLVE_INVALID_MATRIX,
-               "entry %lld has the %s index %lld, outside the range %d to %lld", (long long)at,
-               kind, (long long)index, m->index_base, (long long)m->n + m->index_base - 1);
-    return -1;
+    int64_t as_wide = 0;
+    int32_t as_narrow = 0;
+    const size_t size = wide ? sizeof as_wide : sizeof as_narrow;
+    queue_copy(queue, wide ? (void *)&as_wide : &as_narrow, (const char *)array + at * size, size);
+    return wide ? as_wide : as_narrow;
 }
 
-static void list_entries(struct queue *queue, const void *context, const struct csr *rows)
+static void check_pointers(struct queue *queue, const struct binning *in)
 {
-    const struct unsorted *u = context;
-    const cgsolve_matrix *m = &u->descriptor->matrix;
-    int i = 0;
-    for (int64_t at = 0; at < m->entries; at++) {
-        if (u->rows)
-            i = checked_index(queue, m, u->rows, at, "row");
-        else
-            while (index_at(u->pointers, m->pointer_type, i + 1) - m->index_base <= at)
-                i++;
-        const int j =
-            checked_index(queue, m, u->columns, at, u->descriptor->transposed ? "row" : "column");
-        if (!queue_ok(queue))
-            return;
-        add_entry(rows, i, j, get(array_of(u->values, scalar_of(m->value_type)), at));
-    }
+    const struct source *s = &in->source;
+    const struct step check = STEP(CHECK_POINTERS, vector_shape(s->n, F64), *in);
+    const int i = flagged_row(queue_measure(queue, check).of[FIRST_DECREASE]);
+    if (i >= 0)
+        queue_fail(queue, CGSOLVE_INVALID_MATRIX,
+                   "the pointers decrease, from %lld to %lld, at position %d",
+                   (long long)read_index(queue, s->pointers, s->wide_pointers, i),
+                   (long long)read_index(queue, s->pointers, s->wide_pointers, i + 1), i + 1);
 }
 
-static void check_pointers(struct queue *queue, const cgsolve_matrix *m, const void *pointers)
+static void check_index(struct queue *queue, const struct source *s, const void *indices,
+                        int64_t at, const char *kind)
 {
-    for (int i = 0; i < m->n && queue_ok(queue); i++) {
-        const int64_t here = index_at(pointers, m->pointer_type, i);
-        const int64_t next = index_at(pointers, m->pointer_type, i + 1);
-        if (next < here)
-            queue_fail(queue, CGSOLVE_INVALID_MATRIX,
-                       "the pointers decrease, from %lld to %lld, at position %d", (long long)here,
-                       (long long)next, i + 1);
-    }
+    const int64_t index = read_index(queue, indices, s->wide_columns, at);
+    if (index < s->base || index >= s->n + s->base)
+        queue_fail(queue, CGSOLVE_INVALID_MATRIX,
+                   "entry %lld has the %s index %lld, outside the range %d to %d", (long long)at,
+                   kind, (long long)index, s->base, s->n + s->base - 1);
 }
 
-void canonicalise(struct arena *scratch, struct descriptor *d)
+/* A key has room for a column, and gives its other bits to a place among the values. */
+static struct binning start_binning(struct arena *scratch, const struct source *source,
+                                    int64_t values)
 {
-    cgsolve_matrix *m = &d->matrix;
-    struct unsorted unsorted = {
-        d, .columns = arena_to_host(scratch, m->columns, m->entries, index_size(m->index_type)),
-        .values = arena_to_host(scratch, m->values, m->entries, size_of(scalar_of(m->value_type)))};
-    if (m->format == CGSOLVE_COO) {
-        unsorted.rows = arena_to_host(scratch, m->rows, m->entries, index_size(m->index_type));
+    const int place_bits = __builtin_clzll((uint64_t)source->n);
+    if (values >> place_bits > 0 || values / COO_BATCH > CGSOLVE_MAX_ROWS)
+        queue_fail(scratch->queue, CGSOLVE_INVALID_MATRIX,
+                   "%lld entries are too many to sort; give both triangles as sorted CSR",
+                   (long long)values);
+    return (struct binning){*source, .place_bits = place_bits, .share = 1,
+                            .cursors = arena_zeros(scratch, source->n + 1, sizeof(int64_t))};
+}
+
+/* `binning` is a step on *in that has counted the keys. It runs again to place them. */
+static struct source finish_binning(struct arena *scratch, struct arena *out, struct binning *in,
+                                    struct step binning)
+{
+    struct queue *queue = scratch->queue;
+    const int n = in->source.n;
+    const int64_t keys = counts_to_starts(queue, in->cursors, n, 0);
+    in->key_starts = arena_copy(scratch, in->cursors, n + 1, sizeof *in->key_starts);
+    in->keys = arena_alloc(scratch, keys, sizeof *in->keys);
+    binning.in = in;
+    queue_run(queue, binning);
+    sort_rows(queue, in->key_starts, n, in->keys, keys);
+
+    const struct shape rows = team_shape(n, F64, keys, in->key_starts);
+    in->starts = arena_alloc(out, n + 1, sizeof *in->starts);
+    queue_run(queue, STEP(MERGE_REPEATS, rows, *in));
+    const int64_t entries = counts_to_starts(queue, in->starts, n, 0);
+    in->columns = arena_alloc(out, entries, sizeof *in->columns);
+    in->values = arena_alloc(out, entries, sizeof *in->values);
+    queue_run(queue, STEP(MERGE_REPEATS, rows, *in));
+    return (struct source){n,
+                           in->source.upper,
+                           in->source.lower,
+                           array_of(in->values, F64),
+                           .width = n,
+                           .pointers = in->starts,
+                           in->columns,
+                           .wide_pointers = true,
+                           .entries = entries};
+}
+
+static void replace_arena(struct arena *old, struct arena next)
+{
+    arena_free(old);
+    *old = next;
+}
+
+struct source canonicalise(struct arena *staging, const struct descriptor *d, struct source source)
+{
+    struct queue *queue = staging->queue;
+    struct arena scratch = {queue}, out = {queue};
+    struct binning in = start_binning(&scratch, &source, d->values);
+    struct shape shape = source_teams(&source);
+    if (d->matrix.format == CGSOLVE_COO) {
+        in.rows = arena_to_device(&scratch, d->matrix.rows, source.entries,
+                                  index_size(d->matrix.index_type));
+        shape = vector_shape((int)((source.entries + COO_BATCH - 1) / COO_BATCH), F64);
     } else {
-        unsorted.pointers =
-            arena_to_host(scratch, m->pointers, m->n + 1, index_size(m->pointer_type));
-        check_pointers(scratch->queue, m, unsorted.pointers);
+        check_pointers(queue, &in);
     }
+    queue_reserve_totals(queue, shape.rows);
 
-    const struct csr rows = build_csr(scratch, (int)m->n, list_entries, &unsorted);
-    if (!queue_ok(scratch->queue))
-        return;
-    const bool transposed = d->transposed;
-    *d = describe_csr(rows, (int)m->n, m->triangle);
-    d->transposed = transposed;
+    const struct step binning = STEP(BIN_ENTRIES, shape, in);
+    const int64_t at = source.entries - (int64_t)queue_measure(queue, binning).of[OUT_OF_RANGE];
+    if (at < source.entries) {
+        if (in.rows)
+            check_index(queue, &source, in.rows, at, "row");
+        check_index(queue, &source, source.columns, at, d->transposed ? "row" : "column");
+    }
+    source = finish_binning(&scratch, &out, &in, binning);
+    arena_free(&scratch);
+    replace_arena(staging, out);
+    return source;
+}
+
+struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source)
+{
+    struct arena scratch = {staging->queue}, out = {staging->queue};
+    struct binning in = start_binning(&scratch, &source, d->values);
+    in.share = source.upper && source.lower ? 0.5 : 1;
+    const struct step binning = STEP(BIN_PAIRS, source_teams(&source), in);
+    queue_run(staging->queue, binning);
+    source = finish_binning(&scratch, &out, &in, binning);
+    source.upper = source.lower = true;
+    source.symmetry = EXACT;
+    arena_free(&scratch);
+    replace_arena(staging, out);
+    return source;
 }

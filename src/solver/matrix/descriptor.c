@@ -144,24 +144,27 @@ int64_t descriptor_bytes(const struct descriptor *d)
     return (int64_t)(d->values * size_of(scalar_of(m->value_type)) + indices);
 }
 
-struct source source_of(struct arena *arena, const struct descriptor *d, placement *place)
+struct source source_of(struct arena *staging, const struct descriptor *d)
 {
     const cgsolve_matrix *m = &d->matrix;
     const enum scalar type = scalar_of(m->value_type);
-    struct source source = {.n = (int)m->n,
-                            .width = (int)m->n,
-                            .upper = m->triangle != CGSOLVE_LOWER,
-                            .lower = m->triangle != CGSOLVE_UPPER,
-                            .values =
-                                array_of(place(arena, m->values, d->values, size_of(type)), type)};
+    struct source source = {
+        .n = (int)m->n,
+        .width = (int)m->n,
+        .upper = m->triangle != CGSOLVE_LOWER,
+        .lower = m->triangle != CGSOLVE_UPPER,
+        .values = array_of(arena_to_device(staging, m->values, d->values, size_of(type)), type)};
     if (d->diagonals) {
-        source.diagonals = place(arena, d->diagonals, d->count, sizeof *d->diagonals);
+        source.diagonals = arena_to_device(staging, d->diagonals, d->count, sizeof *d->diagonals);
         source.count = d->count;
         source.width = (int)(m->width < m->n ? m->width : m->n);
         source.stride = m->format == CGSOLVE_BAND ? m->stride : 1;
     } else {
-        source.pointers = place(arena, m->pointers, m->n + 1, index_size(m->pointer_type));
-        source.columns = place(arena, m->columns, m->entries, index_size(m->index_type));
+        if (m->format != CGSOLVE_COO)
+            source.pointers =
+                arena_to_device(staging, m->pointers, m->n + 1, index_size(m->pointer_type));
+        source.columns =
+            arena_to_device(staging, m->columns, m->entries, index_size(m->index_type));
         source.wide_pointers = m->pointer_type == CGSOLVE_INT64;
         source.wide_columns = m->index_type == CGSOLVE_INT64;
         source.base = m->index_base;

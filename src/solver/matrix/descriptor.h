@@ -17,13 +17,8 @@ bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, struct
 
 int64_t descriptor_bytes(const struct descriptor *d);
 
-/* `place` is arena_to_device or arena_to_host. The descriptor is not COO. */
-typedef const void *placement(struct arena *arena, const void *array, int64_t count, size_t size);
-struct source source_of(struct arena *arena, const struct descriptor *d, placement *place);
-
-/* Replaces COO or any CSR by canonical CSR on the host, which is sorted and has its repeats summed,
- * or says what is wrong with its indices. */
-void canonicalise(struct arena *scratch, struct descriptor *d);
+/* The arrays on the device, but for the rows of COO. */
+struct source source_of(struct arena *staging, const struct descriptor *d);
 
 static inline size_t index_size(int type)
 {

@@ -12,6 +12,7 @@ struct properties {
     double least_diagonal, largest_entry;
     double stiff; /* diagonal entries from here up, if it is not 0, are far above the typical one */
     bool has_empty_rows, zero_row_sums;
+    bool mixed_units;      /* many rows have negative sums, so constants are not smooth */
     double coupling;       /* the greatest sum of |a_ij| / a_ii over j != i */
     int coupling_exponent; /* the typical one of a row's sum of |a_ij| over j != i */
 };

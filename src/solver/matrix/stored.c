@@ -15,7 +15,7 @@ static void store_diagonals(const struct source *source, struct stored_matrix *a
     const int *offsets = arena_to_device(&a->memory, a->offsets, a->uppers + 1, sizeof *offsets);
 
     const struct shape shape = {a->n, F64, a->uppers <= MOST_UNROLLED ? a->uppers : ANY,
-                                half_bandwidth(a), .row_cost = 2 * a->uppers + 1};
+                                a->half_bandwidth, .row_cost = 2 * a->uppers + 1};
     a->reference =
         (struct matrix){shape, a->n, values, values, a->uppers, .offsets = offsets, .pitch = pitch};
     for (int d = 0; d <= a->uppers && d <= MOST_UNROLLED; d++)
@@ -47,6 +47,7 @@ static void survey(struct stored_matrix *a)
     a->known.has_empty_rows = rows.of[ROWS_FIRST_EMPTY] > 0;
     a->known.zero_row_sums = rows.of[ROWS_NONZERO_SUM] == 0;
     a->known.coupling = rows.of[ROWS_COUPLING];
+    a->known.mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 4.0;
     const double coupled = rows.of[ROWS_COUPLED];
     if (coupled > 0) {
         const int typical = (int)floor(rows.of[ROWS_DIAGONAL_EXPONENTS] / coupled);
@@ -65,22 +66,17 @@ static int64_t bytes_needed(struct queue *queue, const struct descriptor *d)
     return upper * (int64_t)sizeof(double) + (input > VECTOR_BYTES * n ? input : VECTOR_BYTES * n);
 }
 
-/* Rows that are already canonical, as most are, never come to the host. */
-static struct source canonical_source(struct arena *scratch, struct arena *staging,
-                                      struct descriptor *d)
+static struct source canonical_source(struct arena *staging, const struct descriptor *d)
 {
-    if (d->matrix.format != CGSOLVE_COO) {
-        const struct source source = source_of(staging, d, arena_to_device);
-        const struct step check = STEP(CHECK_INDICES, source_shape(source.n, d->values), {source});
-        if (d->diagonals || queue_measure(scratch->queue, check).of[FIRST_NOT_CANONICAL] == 0)
-            return source;
-        arena_free(staging);
-    }
-    canonicalise(scratch, d);
-    return source_of(staging, d, arena_to_device);
+    const struct source source = source_of(staging, d);
+    const struct step check = STEP(CHECK_INDICES, specialised_teams(&source), {source});
+    const bool canonical =
+        d->diagonals ||
+        (source.pointers && queue_measure(staging->queue, check).of[FIRST_NOT_CANONICAL] == 0);
+    return canonical ? source : canonicalise(staging, d, source);
 }
 
-static void store(struct arena *scratch, struct arena *staging, struct descriptor *d,
+static void store(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                   enum purpose purpose, struct stored_matrix *a)
 {
     struct queue *queue = scratch->queue;
@@ -92,16 +88,16 @@ static void store(struct arena *scratch, struct arena *staging, struct descripto
                    (long long)queue->device->memory_bytes);
     queue_reserve_totals(queue, a->n);
 
-    const struct source source = canonical_source(scratch, staging, d);
+    struct source source = canonical_source(staging, d);
     validate(scratch, d, &source, purpose, a);
     if (!queue_ok(queue))
         return;
 
     const bool half_full = (a->uppers + 1.0) * a->n <= (double)(a->nonzeros + a->n);
-    if (device_chooses(queue->device, USE_DIAGONALS, half_full))
+    if (a->offsets && device_chooses(queue->device, USE_DIAGONALS, half_full))
         store_diagonals(&source, a);
     else
-        store_sliced(scratch, staging, d, &source, a);
+        store_sliced(staging, d, source, a);
     if (purpose == FOR_SOLVING)
         survey(a);
 }

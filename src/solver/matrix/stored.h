@@ -16,7 +16,8 @@ struct stored_matrix {
 
     int64_t nonzeros;
     int uppers;   /* the diagonals above the main one that hold a nonzero, */
-    int *offsets; /* and on the host their offsets, ascending after a 0 */
+    int *offsets; /* and on the host their offsets, ascending after a 0, unless they are many */
+    int half_bandwidth;
     bool has_diagonal;
     uint32_t warnings;
     bool was_on_host;
@@ -37,16 +38,15 @@ static inline struct matrix matrix_in(const struct stored_matrix *a, enum scalar
     return a->working.shape.real == type ? a->working : a->reference;
 }
 
-static inline int half_bandwidth(const struct stored_matrix *a)
-{
-    return a->offsets[a->uppers];
-}
-
-/* The parts of store_matrix. */
-void validate(struct arena *scratch, const struct descriptor *d, const struct source *source,
+/* The parts of store_matrix. `staging` holds the source's arrays, if they are not the caller's.
+ * The first two return canonical CSR, which is sorted and has its repeats summed, in their place.
+ */
+struct source canonicalise(struct arena *staging, const struct descriptor *d, struct source source);
+struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source);
+void validate(struct arena *scratch, const struct descriptor *d, struct source *source,
               enum purpose purpose, struct stored_matrix *a);
-void store_sliced(struct arena *scratch, struct arena *staging, const struct descriptor *d,
-                  const struct source *source, struct stored_matrix *a);
+void store_sliced(struct arena *staging, const struct descriptor *d, struct source source,
+                  struct stored_matrix *a);
 
 /* Each of the caller's diagonals is read beside its mirror, or beside our copy of it. */
 static inline int diagonals_at_once(const struct queue *queue, const struct source *source, int all)
@@ -59,4 +59,22 @@ static inline int diagonals_at_once(const struct queue *queue, const struct sour
 static inline struct shape source_shape(int rows, int64_t entries)
 {
     return (struct shape){rows, F64, .row_cost = (int)smaller((double)entries / rows, rows)};
+}
+
+/* The same with a team for each row. */
+static inline struct shape source_teams(const struct source *s)
+{
+    struct shape shape = team_shape(s->n, F64, s->entries + (int64_t)s->count * s->n, NULL);
+    shape.extents = (struct extents){s->pointers, s->wide_pointers};
+    return shape;
+}
+
+/* The same for a kernel that has SOURCE_FORMS. */
+static inline struct shape specialised_teams(const struct source *s)
+{
+    const bool usual = s->pointers && s->upper && s->lower && s->values.type == F64 &&
+                       !s->wide_pointers && !s->wide_columns && s->base == 0;
+    struct shape shape = source_teams(s);
+    shape.form |= usual ? USUAL_CSR : 0;
+    return shape;
 }

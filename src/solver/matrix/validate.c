@@ -1,6 +1,10 @@
 /* Finding what the caller's matrix holds, and refusing it with the reason if it will not do. */
 #include "solver/matrix/stored.h"
 
+/* Up to this half-bandwidth the offsets are simply listed. Beyond it they are counted first, and
+ * listed if they are few, or could be stored as diagonals. */
+enum { SHORT_REACH = 1 << 17, FEW_OFFSETS = 128 };
+
 /* The fault of one row, found by checking it again alone. */
 static struct fault fault_of(struct arena *scratch, struct validation in, int row, bool not_finite)
 {
@@ -38,10 +42,18 @@ static void refuse_faults(struct arena *scratch, const struct validation *in, bo
                    fault.value, j, i, fault.mirror);
 }
 
-static void list_offsets(struct arena *scratch, const uint8_t *offset_used, int reach,
+static void list_offsets(struct arena *scratch, const struct validation *in,
                          struct stored_matrix *a)
 {
-    const uint8_t *used = arena_to_host(scratch, offset_used, (int64_t)reach + 1, 1);
+    const int reach = a->half_bandwidth;
+    if (reach > SHORT_REACH) {
+        const struct step count = STEP(COUNT_OFFSETS, vector_shape(reach + 1, F64), *in);
+        a->uppers = (int)queue_measure(scratch->queue, count).of[OFFSETS_USED];
+        if (a->uppers > FEW_OFFSETS && a->uppers > a->nonzeros / a->n)
+            return;
+    }
+    const uint8_t *used = arena_to_host(scratch, in->offset_used, (int64_t)reach + 1, 1);
+    a->uppers = 0;
     for (int offset = 1; used && offset <= reach; offset++)
         a->uppers += used[offset];
     a->offsets = arena_host(&a->memory, (int64_t)a->uppers + 1, sizeof *a->offsets);
@@ -71,11 +83,10 @@ static void choose_scale(struct queue *queue, const double *diagonal, double lar
     a->known.largest_entry = ldexp(largest, -a->known.exponent);
 }
 
-static struct totals check_entries(struct queue *queue, struct validation in)
+static struct totals check_diagonals(struct queue *queue, struct validation in)
 {
     const int all = in.source.count, at_once = diagonals_at_once(queue, &in.source, all);
-    const struct shape rows =
-        source_shape(in.source.n, in.source.entries + (int64_t)at_once * in.source.n);
+    const struct shape rows = source_shape(in.source.n, (int64_t)at_once * in.source.n);
     struct totals whole = {{0}};
     do {
         in.end_diagonal = all - in.first_diagonal > at_once ? in.first_diagonal + at_once : all;
@@ -89,22 +100,43 @@ static struct totals check_entries(struct queue *queue, struct validation in)
     return whole;
 }
 
-void validate(struct arena *scratch, const struct descriptor *d, const struct source *source,
+/* Most matrices have a mirror for every entry, and then half the searches prove it. */
+static struct totals check_rows(struct queue *queue, struct validation in, enum symmetry *symmetry)
+{
+    const struct shape teams = specialised_teams(&in.source);
+    in.from_above = in.source.upper && in.source.lower;
+    const struct totals all = queue_measure(queue, STEP(CHECK_ROWS, teams, in));
+    if (!in.from_above)
+        return all;
+    const double above = all.of[ENTRIES_ABOVE];
+    if (all.of[ENTRIES_BELOW] == above && all.of[ENTRIES_NONZERO] == 2 * above) {
+        *symmetry = PAIRED;
+        return all;
+    }
+    in.from_above = false;
+    return queue_measure(queue, STEP(CHECK_ROWS, teams, in));
+}
+
+void validate(struct arena *scratch, const struct descriptor *d, struct source *source,
               enum purpose purpose, struct stored_matrix *a)
 {
     struct queue *queue = scratch->queue;
     const double tolerance = source->values.type == F32 ? FLOAT_SYMMETRY : STRICT_SYMMETRY;
     const struct validation in = {*source, tolerance, arena_zeros(scratch, a->n, 1),
                                   .end_diagonal = source->count};
-    const struct totals entries = check_entries(queue, in);
+    const struct totals entries =
+        source->pointers ? check_rows(queue, in, &source->symmetry) : check_diagonals(queue, in);
     refuse_faults(scratch, &in, d->transposed, entries.of);
+    if (source->upper && source->lower && entries.of[ENTRIES_GAP] == 0)
+        source->symmetry = EXACT;
     const struct totals diagonal =
         queue_measure(queue, STEP(CHECK_DIAGONAL, vector_shape(a->n, F64), in));
 
-    list_offsets(scratch, in.offset_used, (int)entries.of[ENTRIES_REACH], a);
+    a->half_bandwidth = (int)entries.of[ENTRIES_REACH];
     a->nonzeros = (int64_t)(entries.of[ENTRIES_NONZERO] + diagonal.of[DIAGONAL_NONZERO]);
     a->has_diagonal = diagonal.of[DIAGONAL_NONZERO] > 0;
-    a->warnings = entries.of[ENTRIES_ROUGH] > 0 ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;
+    a->warnings = entries.of[ENTRIES_GAP] == ROUGH_GAP ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;
+    list_offsets(scratch, &in, a);
     if (purpose == FOR_SOLVING)
         choose_scale(queue, diagonal.of, entries.of[ENTRIES_LARGEST], a);
 }

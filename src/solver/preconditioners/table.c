@@ -36,7 +36,7 @@ static bool suits(cgsolve_preconditioner kind, const struct linear_operator *a,
 
 static void choose(const struct linear_operator *a, struct preconditioner *m)
 {
-    const int width = half_bandwidth(a->entries);
+    const int width = a->entries->half_bandwidth;
     if (width > NARROW_BAND && a->known.coupling <= DOMINANT_COUPLING)
         snprintf(m->detail, sizeof m->detail, "the diagonal dominates");
     else if ((width > NARROW_BAND && suits(CGSOLVE_MULTIGRID, a, m)) ||

@@ -56,7 +56,7 @@ static bool factor(struct queue *queue, struct cyclic_reduction in, double boost
 
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 {
-    const int width = half_bandwidth(a->entries) > 0 ? half_bandwidth(a->entries) : 1;
+    const int width = a->entries->half_bandwidth > 0 ? a->entries->half_bandwidth : 1;
     if (width > WIDEST_BAND) {
         snprintf(m->detail, sizeof m->detail, "its half-bandwidth is %d, and the limit is %d",
                  width, WIDEST_BAND);
@@ -81,7 +81,7 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
         return false;
     }
     m->own = arena_host_copy(&m->memory, &in, sizeof in);
-    snprintf(m->detail, sizeof m->detail, "half-bandwidth %d", half_bandwidth(a->entries));
+    snprintf(m->detail, sizeof m->detail, "half-bandwidth %d", a->entries->half_bandwidth);
     return true;
 }
 

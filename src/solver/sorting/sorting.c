@@ -1,0 +1,32 @@
+#include "solver/sorting/sorting.h"
+
+#include "kernels/sorting/kernels.h"
+
+static void scan(struct arena *scratch, int64_t *counts, int length, int64_t first)
+{
+    const int chunks = (length - 1) / CHUNK + 1;
+    const struct shape shape = {chunks, F64, WHOLE_WARP, .row_cost = CHUNK};
+    struct scan in = {counts, length, .first = first};
+    if (chunks > 1) {
+        in.chunk_sums = arena_alloc(scratch, chunks + 1, sizeof *in.chunk_sums);
+        queue_run(scratch->queue, STEP(SUM_CHUNKS, shape, in));
+        scan(scratch, in.chunk_sums, chunks, first);
+    }
+    queue_run(scratch->queue, STEP(SCAN_CHUNKS, shape, in));
+}
+
+int64_t counts_to_starts(struct queue *queue, int64_t *counts, int rows, int64_t first)
+{
+    struct arena scratch = {queue};
+    int64_t end = 0;
+    scan(&scratch, counts, rows, first);
+    arena_free(&scratch);
+    if (queue_ok(queue))
+        queue_copy(queue, &end, counts + rows, sizeof end);
+    return end;
+}
+
+void sort_rows(struct queue *queue, const int64_t *starts, int rows, uint64_t *keys, int64_t count)
+{
+    queue_run(queue, STEP(SORT_ROWS, team_shape(rows, F64, count, starts), {starts, keys}));
+}
