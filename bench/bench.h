@@ -15,11 +15,14 @@ struct bench {
 
 /* A problem as a caller would hold it, with its arrays on the device. */
 struct system {
-    const struct problem *problem;
+    const char *name;
+    const struct problem *problem; /* NULL for a system from files */
     cgsolve_device *device;
     cgsolve_matrix matrix;
     double *b, *x;
     double *host_b;
+    double *coordinates; /* or NULL */
+    int64_t points, dimensions;
 };
 
 struct system system_create(cgsolve_device *device, const struct problem *problem);
@@ -76,6 +79,9 @@ void run_iteration(const struct bench *bench, const struct system *system,
                    const struct targets *targets);
 void run_solution(const struct bench *bench, const struct system *system,
                   const struct targets *targets);
+void run_update(const struct bench *bench, const struct system *system);
+void run_files(const struct bench *bench, const char *matrix, const char *rhs,
+               const char *coordinates);
 void run_size(const struct bench *bench, int power);
 void run_blocks(const struct bench *bench, int power);
 void run_overhead(const struct bench *bench);

@@ -7,14 +7,16 @@
 #include <string.h>
 
 #include "bench.h"
+#include "cgsolve_io.h"
 #include "generate/require.h"
 #include "report.h"
 #include "rival.h"
 
 static const char usage[] =
-    "usage: cgsolve-bench [NAME SIZE]... [options]\n\n"
+    "usage: cgsolve-bench [NAME SIZE | MATRIX RHS]... [options]\n\n"
     "Times the solver beside cuSPARSE and cuBLAS. Without NAME and SIZE, runs the standard set.\n"
-    "SIZE is the side of the grid, or the rows of a band. NAME is one of\n" PROBLEM_NAMES ".\n\n"
+    "SIZE is the side of the grid, or the rows of a band. NAME is one of\n" PROBLEM_NAMES ".\n"
+    "MATRIX and RHS are files, as cgsolve takes them. Each needs a dot or a slash in its name.\n\n"
     "  --only PART,...   the parts to run; by default the first two\n"
     "      iteration     one plain iteration of each problem, in both precisions\n"
     "      solution      set-up and solve of each problem\n"
@@ -23,6 +25,7 @@ static const char usage[] =
     "      overhead      what a repeated small solve costs beyond its iterations\n"
     "  --from P, --to P  blocks and sizes run from 2^P rows to 2^P (10 and 26)\n"
     "  --step P          in steps of 2^P (2)\n"
+    "  --coordinates F   the positions of the nodes, for systems from files\n"
     "  --device NAME     auto, cpu, cuda or cuda:N\n"
     "  --threads N       CPU threads\n"
     "  --repeats N       runs in each median (5)\n"
@@ -35,7 +38,7 @@ enum part { ITERATION, SOLUTION, BUILDING_BLOCKS, SIZES, OVERHEAD, PARTS };
 struct options {
     bool parts[PARTS];
     int from, to, step, threads, repeats;
-    const char *device;
+    const char *device, *coordinates;
     bool no_vendor, json;
 };
 
@@ -76,17 +79,13 @@ static void choose_parts(bool parts[PARTS], char *list)
 
 static struct options parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"only", required_argument, NULL, 'o'},
-                                          {"from", required_argument, NULL, 'f'},
-                                          {"to", required_argument, NULL, 't'},
-                                          {"step", required_argument, NULL, 's'},
-                                          {"device", required_argument, NULL, 'd'},
-                                          {"threads", required_argument, NULL, 'T'},
-                                          {"repeats", required_argument, NULL, 'r'},
-                                          {"no-vendor", no_argument, NULL, 'V'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {NULL, 0, NULL, 0}};
+    static const struct option known[] = {
+        {"only", required_argument, NULL, 'o'},    {"from", required_argument, NULL, 'f'},
+        {"to", required_argument, NULL, 't'},      {"step", required_argument, NULL, 's'},
+        {"device", required_argument, NULL, 'd'},  {"coordinates", required_argument, NULL, 'c'},
+        {"threads", required_argument, NULL, 'T'}, {"repeats", required_argument, NULL, 'r'},
+        {"no-vendor", no_argument, NULL, 'V'},     {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
     struct options options = {.from = 10, .to = 26, .step = 2, .repeats = 5, .device = "auto"};
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;)
         switch (letter) {
@@ -104,6 +103,9 @@ static struct options parse_options(int argc, char **argv)
             break;
         case 'd':
             options.device = optarg;
+            break;
+        case 'c':
+            options.coordinates = optarg;
             break;
         case 'T':
             options.threads = (int)require_integer("--threads", optarg, 1, 4096);
@@ -130,14 +132,23 @@ static struct options parse_options(int argc, char **argv)
     return options;
 }
 
+/* A problem's name has no dot, slash or colon. */
+static bool names_a_file(const char *word)
+{
+    return strpbrk(word, "./:");
+}
+
 /* Refuses a bad problem before any time is spent on those ahead of it. */
 static void check_problems(const bool parts[PARTS], int count, char **words)
 {
     if (count % 2)
-        quit(EXIT_BAD_INPUT, "each problem needs a NAME and a SIZE; see --help");
+        quit(EXIT_BAD_INPUT,
+             "each problem needs a NAME and a SIZE, or a MATRIX and an RHS; see --help");
     if (count > 0 && !parts[ITERATION] && !parts[SOLUTION])
         quit(EXIT_BAD_INPUT, "only the parts iteration and solution take a NAME and a SIZE");
     for (int k = 0; k < count; k += 2) {
+        if (names_a_file(words[k]))
+            continue;
         struct problem problem = problem_named(words[k], words[k + 1]);
         problem_free(&problem);
     }
@@ -205,6 +216,7 @@ static struct bench open_bench(const struct options *options)
 
 int main(int argc, char **argv)
 {
+    cgsolve_io_start();
     const struct options options = parse_options(argc, argv);
     const bool *parts = options.parts;
     check_problems(parts, argc - optind, argv + optind);
@@ -213,7 +225,10 @@ int main(int argc, char **argv)
     if (optind == argc)
         run_standard_set(&bench, parts);
     for (int k = optind; k < argc; k += 2)
-        run_problem(&bench, parts, argv[k], argv[k + 1]);
+        if (names_a_file(argv[k]))
+            run_files(&bench, argv[k], argv[k + 1], options.coordinates);
+        else
+            run_problem(&bench, parts, argv[k], argv[k + 1]);
     for (int power = options.from; parts[BUILDING_BLOCKS] && power <= options.to;
          power += options.step)
         run_blocks(&bench, power);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bench.h"
+#include "generate/require.h"
 #include "report.h"
 #include "rival.h"
 
@@ -17,7 +18,7 @@ static double if_solved(double time, const struct system *system, const cgsolve_
 {
     const double residual = system_residual(system, system->x);
     return vouch(time, result->reason == CGSOLVE_CONVERGED && residual <= 1.001 * rtol,
-                 "%s: %s, with a residual of %g for a tolerance of %g", system->problem->name,
+                 "%s: %s, with a residual of %g for a tolerance of %g", system->name,
                  cgsolve_reason_name(result->reason), residual, rtol);
 }
 
@@ -59,9 +60,25 @@ void run_solution(const struct bench *bench, const struct system *system,
                   targets->solution_ms > 0 ? targets->solution_ms : NAN);
     cgsolve_solver_destroy(solver);
 
-    if (bench->vendor && strcmp(system->problem->name, "band1") == 0 && system->problem->n >= 3)
+    if (bench->vendor && strcmp(system->name, "band1") == 0 && system->matrix.n >= 3)
         report_number("gtsv2_nopivot_ms", "\n  vendor     gtsv2_nopivot: %.2f ms",
                       rival_tridiagonal(bench, system) / 1e3);
+}
+
+void run_update(const struct bench *bench, const struct system *system)
+{
+    cgsolve_solver *solver = system_solver(system, CGSOLVE_AUTO, CGSOLVE_DOUBLE);
+    struct timer timer = timer_on(bench->stream, bench->repeats);
+    do {
+        timer_start(&timer);
+        REQUIRE(cgsolve_solver_update(solver, &system->matrix, 1, &error));
+        timer_stop(&timer);
+    } while (timer_wants_more(&timer));
+    system_spoil(system);
+    const cgsolve_result result = system_solve(system, solver, DEFAULT_RTOL, -1);
+    cgsolve_solver_destroy(solver);
+    report_number("update_ms", "\n             new values, keeping the preconditioner: %.2f ms",
+                  if_solved(timer_median(&timer) / 1e3, system, &result, DEFAULT_RTOL));
 }
 
 /* One solver serves both runs, as its place in memory changes an iteration by a percent or two. */

@@ -24,7 +24,8 @@ struct system system_create(cgsolve_device *device, const struct problem *proble
     move_to_device(device, &matrix.pointers, n + 1, sizeof(int32_t));
 
     double *b = problem_rhs(problem);
-    return (struct system){.problem = problem,
+    return (struct system){.name = problem->name,
+                           .problem = problem,
                            .device = device,
                            .matrix = matrix,
                            .b = upload(device, b, n, sizeof *b),
@@ -35,7 +36,8 @@ struct system system_create(cgsolve_device *device, const struct problem *proble
 void system_destroy(struct system *system)
 {
     const cgsolve_matrix *a = &system->matrix;
-    const void *arrays[] = {a->values, a->columns, a->pointers, system->b, system->x};
+    const void *arrays[] = {a->values, a->rows,   a->columns,         a->pointers,
+                            system->b, system->x, system->coordinates};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
         cgsolve_device_free(system->device, (void *)arrays[k]);
     free((void *)a->offsets);
@@ -45,7 +47,8 @@ void system_destroy(struct system *system)
 cgsolve_solver *system_solver(const struct system *system, cgsolve_preconditioner preconditioner,
                               cgsolve_precision precision)
 {
-    const cgsolve_setup_options options = {sizeof options, preconditioner, precision};
+    const cgsolve_setup_options options = {sizeof options,      preconditioner, precision,
+                                           system->coordinates, system->points, system->dimensions};
     cgsolve_solver *solver;
     REQUIRE(cgsolve_solver_create(system->device, &system->matrix, &options, &solver, &error));
     return solver;
@@ -53,7 +56,7 @@ cgsolve_solver *system_solver(const struct system *system, cgsolve_preconditione
 
 void system_spoil(const struct system *system)
 {
-    REQUIRE(cgsolve_axpy(system->device, CGSOLVE_DOUBLE, system->problem->n, NAN, system->b,
+    REQUIRE(cgsolve_axpy(system->device, CGSOLVE_DOUBLE, system->matrix.n, NAN, system->b,
                          system->x, &error));
 }
 
@@ -91,18 +94,37 @@ double host_dot(int64_t n, const double *x, const double *y)
     return sum;
 }
 
+/* A x on the host. A system from files has no rule for its rows, so the library multiplies. */
+static double *product(const struct system *system, const double *x)
+{
+    cgsolve_device *device = system->device;
+    const int64_t n = system->matrix.n;
+    if (system->problem) {
+        double *host_x = download_reals(device, x, n, CGSOLVE_DOUBLE);
+        double *y = problem_times(system->problem, host_x);
+        free(host_x);
+        return y;
+    }
+    cgsolve_operator *a;
+    double *on_device = device_array(device, n, sizeof *on_device);
+    REQUIRE(cgsolve_operator_create(device, &system->matrix, CGSOLVE_DOUBLE, &a, &error));
+    REQUIRE(cgsolve_spmv(a, x, on_device, &error));
+    double *y = download_reals(device, on_device, n, CGSOLVE_DOUBLE);
+    cgsolve_operator_destroy(a);
+    cgsolve_device_free(device, on_device);
+    return y;
+}
+
 double system_residual(const struct system *system, const double *x)
 {
-    const int64_t n = system->problem->n;
+    const int64_t n = system->matrix.n;
     const double *b = system->host_b;
-    double *host_x = download_reals(system->device, x, n, CGSOLVE_DOUBLE);
-    double *r = problem_times(system->problem, host_x);
+    double *r = product(system, x);
 #pragma omp parallel for
     for (int64_t i = 0; i < n; i++)
         r[i] = b[i] - r[i];
     const double residual = sqrt(host_dot(n, r, r) / host_dot(n, b, b));
     free(r);
-    free(host_x);
     return residual;
 }
 

@@ -53,9 +53,10 @@ typedef enum cgsolve_status {
     CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER = 10, /* CGSOLVE_JACOBI would fit */
     CGSOLVE_NO_DEVICE = 11,
     CGSOLVE_DEVICE_FAILED = 12,
-    CGSOLVE_INVALID_FILE = 13, /* this and the rest come from cgsolve_io.h */
+    CGSOLVE_INVALID_FILE = 13, /* this and the next two come from cgsolve_io.h */
     CGSOLVE_FOREIGN_FILE = 14, /* the output would replace a file that cgsolve did not write */
-    CGSOLVE_WRITE_FAILED = 15
+    CGSOLVE_WRITE_FAILED = 15,
+    CGSOLVE_INVALID_COORDINATES = 16
 } cgsolve_status;
 
 typedef struct cgsolve_error {
@@ -171,7 +172,8 @@ typedef enum cgsolve_preconditioner {
     CGSOLVE_NONE = 1,
     CGSOLVE_JACOBI = 2,
     CGSOLVE_MULTIGRID = 3, /* for 2-D and 3-D grids */
-    CGSOLVE_CHOLESKY = 4   /* for narrow bands */
+    CGSOLVE_CHOLESKY = 4,  /* for narrow bands, also periodic or renumbered ones */
+    CGSOLVE_AMG = 5        /* algebraic multigrid, for any matrix */
 } cgsolve_preconditioner;
 
 /* Bits of `warnings` in cgsolve_solver_info and cgsolve_result. */
@@ -181,7 +183,9 @@ typedef enum cgsolve_warning {
     CGSOLVE_GUESS_DROPPED = 4,     /* the guess's residual overflowed, so zero was used */
     CGSOLVE_FINISHED_IN_DOUBLE = 8,
     CGSOLVE_FINISHED_WITH_JACOBI = 16,
-    CGSOLVE_INACCURATE_SOLUTION = 32 /* the residual is small, but x is probably far off */
+    CGSOLVE_INACCURATE_SOLUTION = 32, /* the residual is small, but x is probably far off */
+    CGSOLVE_COORDINATES_UNUSED = 64,  /* their count is not that of the nodes found in the matrix */
+    CGSOLVE_SETTLED_FOR_JACOBI = 128  /* what CGSOLVE_AUTO chose did not fit in memory */
 } cgsolve_warning;
 
 typedef struct cgsolve_setup_options {
@@ -190,6 +194,11 @@ typedef struct cgsolve_setup_options {
     /* A cgsolve_precision. CGSOLVE_SINGLE iterates in float, and checks and corrects in double:
      * b and x are double, and the tolerance means the same, in both. */
     int32_t precision;
+    /* A hint, from which CGSOLVE_AMG gives elasticity its rotations. There is a point for each node
+     * that has unknowns, or else for each row, in the order of the rows. Point k starts at
+     * coordinates[k * dimensions], and dimensions is 2 or 3. */
+    const double *coordinates;
+    int64_t points, dimensions;
 } cgsolve_setup_options;
 
 typedef struct cgsolve_solver_info {
@@ -204,7 +213,8 @@ typedef struct cgsolve_solver_info {
     /* For a report: "64 x 64 x 32 grid, 7 levels", or "no grid found", or "". */
     const char *preconditioner_detail;
     int64_t device_bytes;    /* all the device memory that the solver holds */
-    int64_t iteration_bytes; /* what one iteration moves, apart from multigrid and Cholesky */
+    int64_t iteration_bytes; /* what one iteration moves, apart from its preconditioner's cycle or
+                                solves */
     double load_seconds;     /* checking the matrix and storing it on the device */
     double setup_seconds;    /* the rest of cgsolve_solver_create */
 } cgsolve_solver_info;
@@ -216,10 +226,10 @@ CGSOLVE_API cgsolve_status cgsolve_solver_create(cgsolve_device *device,
                                                  const cgsolve_setup_options *options,
                                                  cgsolve_solver **solver, cgsolve_error *error);
 
-/* Replaces the matrix by one of the same size. With `keep_preconditioner`, multigrid's levels or
- * the Cholesky factors of the old matrix go on serving, which is cheaper while the values change
- * slowly; the answer is checked against the new matrix either way. On failure the solver keeps
- * the old matrix. */
+/* Replaces the matrix by one of the same size. `keep_preconditioner` is cheaper while the values
+ * change slowly: structured multigrid's levels or the Cholesky factors of the old matrix go on
+ * serving, and algebraic multigrid keeps its aggregates and redoes only the arithmetic. The answer
+ * is checked against the new matrix either way. On failure the solver keeps the old matrix. */
 CGSOLVE_API cgsolve_status cgsolve_solver_update(cgsolve_solver *solver,
                                                  const cgsolve_matrix *matrix,
                                                  int keep_preconditioner, cgsolve_error *error);

@@ -45,7 +45,10 @@ CGSOLVE_API cgsolve_status cgsolve_read_matrix(const char *source, cgsolve_file_
 typedef enum cgsolve_role {
     CGSOLVE_RIGHT_HAND_SIDE = 0, /* b */
     CGSOLVE_GUESS = 1,           /* x0, then x */
-    CGSOLVE_REFERENCE = 2        /* x_ref, then x */
+    CGSOLVE_REFERENCE = 2,       /* x_ref, then x */
+    /* coordinates. These are an array of points by 2 or 3, or its transpose, for a matrix of n
+     * rows. They come back as one vector for each axis, with the count of points as their n. */
+    CGSOLVE_COORDINATES = 3
 } cgsolve_role;
 
 typedef struct cgsolve_file_vectors {

@@ -62,7 +62,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rtol", type=float, default=1e-8)
     parser.add_argument("--atol", type=float, default=0.0)
     parser.add_argument("--max-iterations", type=int, default=20000)
-    parser.add_argument("--preconditioners", default="auto none jacobi multigrid cholesky")
+    parser.add_argument("--preconditioners", default="auto none jacobi multigrid cholesky amg")
     parser.add_argument(
         "--expected",
         default="converged",

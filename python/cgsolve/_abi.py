@@ -65,7 +65,13 @@ class Matrix(_Sized):
 
 
 class SetupOptions(_Sized):
-    _fields_ = (("preconditioner", c_int32), ("precision", c_int32))
+    _fields_ = (
+        ("preconditioner", c_int32),
+        ("precision", c_int32),
+        ("coordinates", c_void_p),
+        ("points", c_int64),
+        ("dimensions", c_int64),
+    )
 
 
 class SolverInfo(_Sized):

@@ -60,6 +60,17 @@ class Array:
         return np.empty_like(self.owner)  # NumPy hands a CuPy array on to CuPy
 
 
+def points_of(coordinates: Any, device: _abi.DeviceInfo) -> Array:
+    """Take coordinates as (points, 2 or 3), or as the transpose of that."""
+    if gpu_of(coordinates) is None:
+        coordinates = np.asanyarray(coordinates)
+    shape = tuple(coordinates.shape)
+    if len(shape) != 2 or not {2, 3} & set(shape):
+        msg = f"coordinates must have the shape (points, 2 or 3) or its transpose, not {shape}"
+        raise ValueError(msg)
+    return Array(coordinates if shape[1] in (2, 3) else coordinates.T, "coordinates", device)
+
+
 def _on_host(array: Any, name: str, types: tuple[str, ...]) -> Any:
     if hasattr(array, "tocoo"):
         msg = f"{name} must be a dense array: use {name}.toarray()"

@@ -22,6 +22,7 @@ def cg(
     *,
     tol: float | None = None,
     preconditioner: Preconditioner = "auto",
+    coordinates: Any = None,
     precision: Precision = "double",
     triangle: Triangle | None = None,
     device: str | None = None,
@@ -46,6 +47,7 @@ def cg(
     with Solver(
         A,
         preconditioner=preconditioner,
+        coordinates=coordinates,
         precision=precision,
         triangle=triangle,
         device=device,

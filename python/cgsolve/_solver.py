@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from . import _abi
 from ._abi import call, library
-from ._arrays import Array, Matrix
+from ._arrays import Array, Matrix, points_of
 from ._keywords import choice, count, number
 from ._monitor import Monitor, Watcher
 
-Preconditioner = Literal["auto", "none", "jacobi", "multigrid", "cholesky"]
+Preconditioner = Literal["auto", "none", "jacobi", "multigrid", "cholesky", "amg"]
 Precision = Literal["double", "single"]
 Triangle = Literal["upper", "lower"]
 
@@ -63,6 +63,7 @@ class Solver:
         A: Any,
         *,
         preconditioner: Preconditioner = "auto",
+        coordinates: Any = None,
         precision: Precision = "double",
         triangle: Triangle | None = None,
         device: str = "auto",
@@ -86,6 +87,10 @@ class Solver:
         self.device: str = self._device_info.name.decode()
 
         matrix = Matrix(A, self._triangle, self._device_info)
+        if coordinates is not None:
+            points = points_of(coordinates, self._device_info)
+            options.coordinates = points.address
+            options.points, options.dimensions = points.shape
         call("solver_create", self._device, matrix.descriptor, options, self._solver)
         self._describe()
 

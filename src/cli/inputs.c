@@ -1,4 +1,4 @@
-/* Reads the system, the guess and the reference, and lays out x. */
+/* Reads the system, the guess, the reference and the coordinates, and lays out x. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -56,6 +56,24 @@ static void lay_out_x(struct run *run)
             memset(run->x + v * n, 0, vector_bytes);
 }
 
+/* They are read axis by axis, and the solver takes them point by point. */
+static void read_coordinates(struct run *run)
+{
+    cgsolve_error error;
+    require(run,
+            cgsolve_read_vectors(run->options.coordinates, run->rhs->n, CGSOLVE_COORDINATES,
+                                 &run->coordinates, &error),
+            NULL, &error);
+    const cgsolve_file_vectors *axes = run->coordinates;
+    const size_t bytes = axes->n * axes->count * sizeof(double);
+    double *points = require_memory(run, malloc(bytes), bytes, "the coordinates");
+    for (int64_t k = 0; k < axes->n * axes->count; k++)
+        points[k] = axes->values[k % axes->count * axes->n + k / axes->count];
+    run->options.setup.coordinates = points;
+    run->options.setup.points = axes->n;
+    run->options.setup.dimensions = axes->count;
+}
+
 void read_inputs(struct run *run)
 {
     const struct options *options = &run->options;
@@ -72,5 +90,7 @@ void read_inputs(struct run *run)
         run->reference = read_companion(run, options->reference, CGSOLVE_REFERENCE);
         require_finite(run, run->reference);
     }
+    if (options->coordinates)
+        read_coordinates(run);
     lay_out_x(run);
 }

@@ -20,6 +20,7 @@ enum {
     MAX_ITERATIONS,
     GUESS,
     PRECONDITIONER,
+    COORDINATES,
     DEVICE,
     PRECISION,
     THREADS,
@@ -39,6 +40,7 @@ static const struct option long_options[] = {
     {"max-iterations", required_argument, NULL, MAX_ITERATIONS},
     {"x0", required_argument, NULL, GUESS},
     {"preconditioner", required_argument, NULL, PRECONDITIONER},
+    {"coordinates", required_argument, NULL, COORDINATES},
     {"device", required_argument, NULL, DEVICE},
     {"precision", required_argument, NULL, PRECISION},
     {"threads", required_argument, NULL, THREADS},
@@ -184,7 +186,10 @@ static void take_option(const struct parser *parser, int code, struct options *o
         break;
     case PRECONDITIONER:
         options->setup.preconditioner = choice(parser, cgsolve_preconditioner_name,
-                                               "auto, none, jacobi, multigrid or cholesky");
+                                               "auto, none, jacobi, multigrid, amg or cholesky");
+        break;
+    case COORDINATES:
+        options->coordinates = file_name(parser);
         break;
     case DEVICE:
         options->device_name = device_name(parser);

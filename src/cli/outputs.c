@@ -11,7 +11,8 @@ static void check_output(const struct run *run, const char *path, const char *si
                          const char *also)
 {
     const struct options *options = &run->options;
-    const char *named[] = {options->matrix, options->rhs, options->reference, also};
+    const char *named[] = {options->matrix, options->rhs, options->reference, options->coordinates,
+                           also};
     const char *inputs[sizeof named / sizeof *named + 1] = {NULL};
     for (size_t i = 0, count = 0; i < sizeof named / sizeof *named; i++)
         if (named[i])

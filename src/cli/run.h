@@ -38,7 +38,7 @@ struct run {
     double started;
 
     cgsolve_file_matrix *matrix;
-    cgsolve_file_vectors *rhs, *guess, *reference;
+    cgsolve_file_vectors *rhs, *guess, *reference, *coordinates;
 
     struct opening opening;
     cgsolve_device *device;

@@ -66,7 +66,9 @@ void set_up_solver(struct run *run)
         move_to_cpu(run, status, &error);
         status = create_solver(run, &error);
     }
-    require(run, status, run->matrix->name, &error);
+    require(run, status,
+            status == CGSOLVE_INVALID_COORDINATES ? run->coordinates->name : run->matrix->name,
+            &error);
 
     cgsolve_solver_info *info = &run->solver_info;
     info->size = sizeof *info;

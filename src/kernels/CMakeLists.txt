@@ -39,12 +39,16 @@ add_kernels(cg 64 cg/persistent.cu)
 add_kernels(cg 32 cg/persistent.cu)
 add_kernels(multigrid 32 multigrid/coarse_levels.cu)
 add_kernels(multigrid 64)
+add_kernels(amg 32 amg/product.cu)
+target_sources(cgsolve_amg_f32 PRIVATE amg/product.c)
+add_kernels(amg 64)
 add_kernels(matrix 64)
 add_kernels(sorting 64)
 add_kernels(blas 64 blas/band_spmv.cu)
 add_kernels(blas 32)
 add_kernels(cholesky 64)
-add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c cpu/backend.c cg/scalars.c
+add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c runtime/step.c
+            cpu/backend.c blas/sliced_spmv.c cg/scalars.c
             CUDA cuda/backend.c cuda/copy.c cuda/rewrites.c cuda/run.c cuda/finish.cu cg/scalars.cu)
 
 set(CGSOLVE_KERNELS ${objects} PARENT_SCOPE)

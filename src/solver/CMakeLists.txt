@@ -7,7 +7,10 @@ add_library(cgsolve_solver OBJECT
   matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
   cg/estimates.c cg/fused.c cg/iteration.c cg/restart.c cg/solve.c cg/verdict.c cg/workspace.c
   preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
-  preconditioners/cholesky/cholesky.c
+  preconditioners/amg/aggregation.c preconditioners/amg/amg.c preconditioners/amg/coarsest.c
+  preconditioners/amg/finest.c preconditioners/amg/galerkin.c preconditioners/amg/hierarchy.c
+  preconditioners/amg/levels.c preconditioners/amg/nodes.c preconditioners/amg/units.c
+  preconditioners/cholesky/cholesky.c preconditioners/cholesky/ordering.c
   preconditioners/multigrid/grid.c preconditioners/multigrid/hierarchy.c
   preconditioners/multigrid/multigrid.c)
 target_include_directories(cgsolve_solver PUBLIC

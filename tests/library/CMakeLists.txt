@@ -1,7 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
-add_library(cgsolve_test_systems OBJECT formats.c models.c scratch.c solving.c)
+add_library(cgsolve_test_systems OBJECT cycles.c formats.c meshes.c models.c scratch.c solving.c)
+target_include_directories(cgsolve_test_systems PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cgsolve_test_systems PUBLIC cgsolve_test_main OpenMP::OpenMP_C Threads::Threads)
 target_compile_options(cgsolve_test_systems PUBLIC -Wno-missing-field-initializers)
 # The library with its internal names, for the tests that look inside.
@@ -12,7 +13,7 @@ endforeach()
 
 set(libraries cgsolve_test_systems cgsolve_internals)
 
-foreach(name blas cholesky honesty interface memory multigrid same_bits seams variants)
+foreach(name amg blas cholesky honesty interface memory multigrid same_bits seams variants)
   cgsolve_add_test(${name} SOURCES test_${name}.c LIBRARIES ${libraries} DEVICES cpu cuda)
 endforeach()
 cgsolve_add_test(verdict SOURCES test_verdict.c LIBRARIES ${libraries})

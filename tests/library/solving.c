@@ -15,7 +15,9 @@ static int record(void *context, const cgsolve_progress *progress)
 cgsolve_solver *solver_for(const struct model *model, struct request request)
 {
     const cgsolve_matrix matrix = request.matrix ? *request.matrix : as_csr(model);
-    const cgsolve_setup_options setup = {sizeof setup, request.preconditioner, request.precision};
+    const cgsolve_setup_options setup = {sizeof setup,      request.preconditioner,
+                                         request.precision, model->coordinates,
+                                         model->points,     model->dimensions};
     cgsolve_solver *solver = NULL;
     MUST(cgsolve_solver_create(request.device ? request.device : test_device, &matrix, &setup,
                                &solver, &error));

@@ -30,3 +30,7 @@ struct outcome solve(const struct model *model, struct request request);
 void assert_converges(const struct outcome *outcome, int64_t most_iterations);
 void assert_same_values(const double *a, const double *b, int count); /* bit for bit */
 void assert_same_bits(const struct model *model, const struct outcome *a, const struct outcome *b);
+
+/* Of the preconditioner, on two vectors. Each is the model's b once `prepare` has changed it. */
+void assert_symmetric_and_positive(struct model *model, cgsolve_preconditioner kind,
+                                   void (*prepare)(struct model *model));

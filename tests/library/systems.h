@@ -27,6 +27,8 @@ struct model {
     int n, count;
     struct pair *pairs;
     double *diagonal, *b;
+    double *coordinates; /* or NULL */
+    int points, dimensions;
 };
 
 /* A model with room for this many pairs, a zero matrix and a random b. */
@@ -49,6 +51,14 @@ struct model lattice_model(struct lattice lattice);
 struct model band_model(int n, int width, double share, double dominance);
 /* About `each` couplings a row, anywhere, and a last row that is full. */
 struct model scattered_model(int n, int each);
+
+/* Bars between the neighbours of a jittered lattice, in the plane if its last side is 1. */
+struct model truss_model(const int side[3], bool clamped);
+/* Unknown i becomes numbers[i] of n, or is held at zero and taken out if that is -1. */
+struct model renumbered(const struct model *model, const int *numbers, int n);
+struct model shuffled(const struct model *model);
+/* Gives it a new b for which there is a solution, however singular it is. */
+void balance(struct model *model);
 
 /* The model in any format, with the types, base and triangle that `form` names. */
 cgsolve_matrix describe(const struct model *model, cgsolve_matrix form);

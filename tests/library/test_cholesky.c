@@ -15,7 +15,27 @@ START_TEST(auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid)
     const struct model model = band_model(701, widths[_i], 1, 1e-3);
     const struct outcome outcome = solve(&model, (struct request){0});
     ck_assert_int_eq(outcome.result.preconditioner,
-                     widths[_i] <= 64 ? CGSOLVE_CHOLESKY : CGSOLVE_JACOBI);
+                     widths[_i] <= 64 ? CGSOLVE_CHOLESKY : CGSOLVE_AMG);
+}
+END_TEST
+
+/* A ring, a shuffled band, a shuffled ring, and a shuffled band in many parts. */
+START_TEST(a_band_in_disguise_is_reordered)
+{
+    seed_random(_i);
+    const int n = 3000 + _i, width = 1 + below(7), kind = _i % 4;
+    struct model model = empty_model(n, (int64_t)n * width);
+    for (int i = 0; i < n; i++)
+        for (int j = i + 1; j <= i + width; j++)
+            if (kind % 2 == 0 || (j < n && (kind == 1 || i / 500 == j / 500)))
+                couple(&model, i, j % n, 1 + uniform());
+    shift(&model, 1e-4);
+    if (kind > 0)
+        model = shuffled(&model);
+    const struct outcome outcome = solve(&model, (struct request){.precision = _i / 4 % 2});
+    assert_converges(&outcome, _i / 4 % 2 ? 12 : 2);
+    ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_CHOLESKY);
+    ck_assert_msg(strstr(outcome.detail, "after reordering"), "%s", outcome.detail);
 }
 END_TEST
 
@@ -107,6 +127,7 @@ void add_tests(TCase *tests)
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, every_width_is_factored_exactly, 0, 65);
     tcase_add_loop_test(tests, auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid, 0, 5);
+    tcase_add_loop_test(tests, a_band_in_disguise_is_reordered, 0, 16);
     tcase_add_test(tests, fourth_order_smoothing_takes_three_iterations_at_most);
     tcase_add_loop_test(tests, rounding_is_not_taken_for_a_negative_pivot, 0, 4);
     tcase_add_loop_test(tests, an_inconsistent_band_is_not_handed_to_jacobi, 0, 3);

@@ -45,7 +45,8 @@ static void release(struct queue *queue, void *memory)
 static cgsolve_status live_one_life(const cgsolve_matrix *matrix, cgsolve_precision precision,
                                     const struct model *model, double *x, cgsolve_error *error)
 {
-    const cgsolve_setup_options options = {sizeof options, .precision = precision};
+    const cgsolve_setup_options options = {sizeof options,     CGSOLVE_AUTO,  precision,
+                                           model->coordinates, model->points, model->dimensions};
     cgsolve_solver *solver = NULL;
     cgsolve_status status = cgsolve_solver_create(test_device, matrix, &options, &solver, error);
     if (status != CGSOLVE_OK)
@@ -57,16 +58,28 @@ static cgsolve_status live_one_life(const cgsolve_matrix *matrix, cgsolve_precis
     const cgsolve_status solved = cgsolve_solve(solver, model->b, x, NULL, &result, NULL);
     const bool sound = solved == CGSOLVE_OK && result.reason == CGSOLVE_CONVERGED;
     cgsolve_solver_destroy(solver);
-    return sound && ledger.made == made ? status : CGSOLVE_DEVICE_FAILED;
+    if (!sound || ledger.made != made)
+        return CGSOLVE_DEVICE_FAILED;
+    return result.warnings & CGSOLVE_SETTLED_FOR_JACOBI ? CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER
+                                                        : status;
+}
+
+/* One for each preconditioner that auto may take, and for each way of setting it up. */
+static struct model model_number(int number)
+{
+    const struct model model =
+        number == 0   ? lattice_model((struct lattice){{7, 6, 5}, .constant = true})
+        : number <= 2 ? band_model(100, 3, 1, 0.1)
+        : number == 3 ? scattered_model(100, 3)
+        : number == 4 ? truss_model((int[]){6, 5, 3}, true)
+                      : lattice_model((struct lattice){{6, 6, 6}, .box = true});
+    return number == 2 || number == 5 ? shuffled(&model) : model;
 }
 
 /* Host memory that leaks is for the sanitizers to find. */
 START_TEST(each_allocation_may_fail_and_solving_makes_none)
 {
-    const struct model model = _i / 2 == 0
-                                   ? lattice_model((struct lattice){{7, 6, 5}, .constant = true})
-                               : _i / 2 == 1 ? band_model(100, 3, 1, 1)
-                                             : scattered_model(100, 3);
+    const struct model model = model_number(_i / 2);
     const cgsolve_matrix matrix =
         describe(&model, (cgsolve_matrix){.format = _i % 2 ? CGSOLVE_COO : CGSOLVE_DIAGONALS});
     double *x = scratch(model.n, sizeof *x);
@@ -133,7 +146,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_scratch_fixture(tests);
-    tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 6);
+    tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 12);
     tcase_add_test(tests, a_system_beyond_the_device_is_refused_at_once_with_its_size);
     tcase_add_loop_test(tests, a_solver_holds_few_bytes_a_row, 0, 2);
 }

@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "solver/api/solver.h"
 #include "solving.h"
 
 static struct lattice random_lattice(int longest)
@@ -44,48 +43,13 @@ static void make_solid(struct model *model, int one_in)
         model->diagonal[i] = solid[i] ? 1 : model->diagonal[i];
 }
 
-static const float *cycle(cgsolve_solver *solver, const double *r)
-{
-    struct plans *plans = &solver->current->plans;
-    const struct preconditioning *m = &plans->m;
-    const int n = m->a->n;
-    float *in_f32 = scratch(n, sizeof *in_f32);
-    for (int i = 0; i < n; i++)
-        in_f32[i] = (float)r[i];
-    queue_copy(&solver->queue, m->input.data, in_f32, n * sizeof *in_f32);
-    struct plan plan = {&plans->memory, .repeats = 1};
-    const struct array z = m->type->add_apply(&plan, m, m->input);
-    plan_run(&plan);
-    return host_copy(z.data, n * sizeof *in_f32);
-}
-
-static double dot(const double *u, const float *v, int n)
-{
-    double sum = 0;
-    for (int i = 0; i < n; i++)
-        sum += u[i] * v[i];
-    return sum;
-}
-
 START_TEST(the_cycle_is_symmetric_and_positive)
 {
     seed_random(_i);
     struct model model = lattice_model(random_lattice(20));
     if (_i % 2)
         make_solid(&model, 10);
-    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_MULTIGRID});
-    remove_mean(&model);
-    const double *u = model.b;
-    model.b = random_vector(model.n);
-    remove_mean(&model);
-    const double *v = model.b;
-
-    const float *mu = cycle(solver, u), *mv = cycle(solver, v);
-    cgsolve_solver_destroy(solver);
-    const double uu = dot(u, mu, model.n), vv = dot(v, mv, model.n);
-    ck_assert_double_gt(uu, 0);
-    ck_assert_double_gt(vv, 0);
-    ck_assert_double_eq_tol(dot(u, mv, model.n), dot(v, mu, model.n), 1e-5 * sqrt(uu * vv));
+    assert_symmetric_and_positive(&model, CGSOLVE_MULTIGRID, remove_mean);
 }
 END_TEST
 
@@ -128,14 +92,16 @@ START_TEST(auto_goes_on_with_jacobi_if_the_cycle_fails)
 }
 END_TEST
 
-START_TEST(auto_takes_jacobi_without_a_grid_or_a_need)
+START_TEST(auto_takes_jacobi_where_the_diagonal_dominates)
 {
     struct model dominant = lattice_model((struct lattice){{40, 40, 1}});
     shift(&dominant, 10);
-    const struct model scattered = scattered_model(500, 3);
+    struct model scattered = scattered_model(500, 3);
+    for (int i = 0; i < scattered.n; i++)
+        scattered.diagonal[i] *= 1.1;
     const struct outcome outcome = solve(_i ? &scattered : &dominant, (struct request){0});
     ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_JACOBI);
-    ck_assert_str_eq(outcome.detail, _i ? "no grid was found" : "the diagonal dominates");
+    ck_assert_str_eq(outcome.detail, "the diagonal dominates");
 }
 END_TEST
 
@@ -147,5 +113,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, rows_of_the_identity_may_lie_beside_any_units, 0, 8);
     tcase_add_loop_test(tests, a_strong_axis_is_halved_alone, 0, 3);
     tcase_add_test(tests, auto_goes_on_with_jacobi_if_the_cycle_fails);
-    tcase_add_loop_test(tests, auto_takes_jacobi_without_a_grid_or_a_need, 0, 2);
+    tcase_add_loop_test(tests, auto_takes_jacobi_where_the_diagonal_dominates, 0, 2);
 }

@@ -122,10 +122,24 @@ START_TEST(to_every_kind_of_end)
 }
 END_TEST
 
+START_TEST(on_sliced_rows_with_tails)
+{
+    const struct model model = scattered_model(2111 + _i, 4);
+    const struct request request = {CGSOLVE_JACOBI, .max_iterations = 9};
+    unsigned used = 0;
+    const struct outcome plain = solve_using(0, &model, request, &used);
+    const struct outcome sliced =
+        solve_using(THREE_PASSES | USE_SLICED_SPMV, &model, request, &used);
+    assert_same_bits(&model, &plain, &sliced);
+    ck_assert_int_eq((used & USE_SLICED_SPMV) != 0, test_device->gpu < 0 && CPU_HAS_FMA);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, on_lattices, 0, 6 * COUNT(lattices));
     tcase_add_loop_test(tests, on_wide_bands, 0, 6);
     tcase_add_loop_test(tests, to_every_kind_of_end, 0, 18);
+    tcase_add_loop_test(tests, on_sliced_rows_with_tails, 0, 3);
 }

@@ -14,6 +14,7 @@ static const struct query roles[] = {
     [CGSOLVE_RIGHT_HAND_SIDE] = {.noun = "right-hand side", .names = NAMES("b")},
     [CGSOLVE_GUESS] = {.noun = "starting guess", .names = NAMES("x0", "x")},
     [CGSOLVE_REFERENCE] = {.noun = "reference solution", .names = NAMES("x_ref", "x")},
+    [CGSOLVE_COORDINATES] = {.noun = "array of coordinates", .names = NAMES("coordinates")},
 };
 
 struct scatter {
@@ -102,8 +103,10 @@ static bool read_role(struct task *task, int64_t n, cgsolve_role role, const cha
                     CGSOLVE_MAX_ROWS);
     if ((unsigned)role >= (unsigned)COUNT_OF(roles))
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "%d is not a cgsolve_role", (int)role);
-    const struct query query = {n, roles[role].noun, roles[role].names, matrix_path};
-    return read_object(task, &query, &owned->object) && unpack(task, owned, n);
+    const struct query query = {n, roles[role].noun, roles[role].names, matrix_path,
+                                role == CGSOLVE_COORDINATES};
+    return read_object(task, &query, &owned->object) &&
+           unpack(task, owned, query.of_points ? count_points(&owned->object) : n);
 }
 
 cgsolve_status read_vectors(const char *source, int64_t n, cgsolve_role role,

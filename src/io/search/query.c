@@ -47,12 +47,32 @@ static enum fit fit_as_vectors(const struct object *object, int64_t n)
     return fits ? FITS : WRONG_SIZE;
 }
 
+int64_t count_points(const struct object *object)
+{
+    if (object->storage != DENSE || object->shape.rank != 2)
+        return 0;
+    const int64_t *axes = object->shape.axes, fewer = axes[0] < axes[1] ? axes[0] : axes[1];
+    return fewer == 2 || fewer == 3 ? axes[0] + axes[1] - fewer : 0;
+}
+
+enum { MOST_UNKNOWNS_AT_POINT = 6 };
+
+static enum fit fit_as_points(const struct object *object, int64_t n)
+{
+    const int64_t points = count_points(object);
+    if (points == 0)
+        return object->storage == DENSE ? WRONG_SIZE : UNRELATED;
+    return points <= n && points * MOST_UNKNOWNS_AT_POINT >= n ? FITS : WRONG_SIZE;
+}
+
 enum fit fit_of(const struct query *query, const struct object *object)
 {
     if (object->storage == UNREADABLE) /* it may be the one, so no other is taken in its place */
         return FITS;
     if (object->storage < DENSE)
         return UNRELATED;
+    if (query->of_points)
+        return fit_as_points(object, query->n);
     return query->n ? fit_as_vectors(object, query->n) : fit_as_matrix(object);
 }
 
@@ -102,5 +122,12 @@ bool check_fit(struct task *task, const struct query *query, const struct object
     if (object->storage < DENSE)
         return REFUSE(task, "there is no %s, only %s; give a plain or sparse array of numbers",
                       query->noun, object->layout);
+    if (query->of_points)
+        return fit_as_points(object, query->n) == FITS ||
+               REFUSE(task,
+                      "the coordinates have %s, but a matrix of %" PRId64
+                      " rows needs (points, 2 or 3) or its transpose, with a point for each node "
+                      "or for each row",
+                      size_text(object).text, query->n);
     return query->n ? check_vector_size(task, query, object) : check_matrix_size(task, object);
 }

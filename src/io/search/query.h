@@ -10,6 +10,7 @@ struct query {
     /* The path of the matrix, if it is in this file. It is no candidate itself, and of two objects
      * with a winning name, the one nearer to it wins. */
     const char *matrix;
+    bool of_points; /* the vectors are the axes of up to n points */
 };
 
 #define HOW_TO_SAVE_A_MATRIX \
@@ -19,6 +20,9 @@ struct query {
 enum fit { UNRELATED, WRONG_SIZE, FLAWED, UNLIKELY, FITS };
 
 enum fit fit_of(const struct query *query, const struct object *object);
+
+/* How many points a dense array of two or three axes has, or 0 for any other object. */
+int64_t count_points(const struct object *object);
 
 /* Refuses an object that cannot be what the query asks for, as far as its size is known. */
 bool check_fit(struct task *task, const struct query *query, const struct object *object);

@@ -143,6 +143,11 @@ static bool take_best(struct task *task, const struct ranking *ranking)
         return REFUSE(task,
                       "there is no square matrix in a known layout, only %s; " HOW_TO_SAVE_A_MATRIX,
                       list);
+    if (query->of_points)
+        return REFUSE(task,
+                      "there is no array of coordinates, (points, 2 or 3), for %" PRId64
+                      " rows, only %s",
+                      query->n, list);
     return REFUSE(task, "there is no %s with a length of %" PRId64 ", only %s", query->noun,
                   query->n, list);
 }

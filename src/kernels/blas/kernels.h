@@ -15,6 +15,13 @@ struct vectors {
     double alpha;
 };
 
+/* to[i] = factors[i] from[index[i]], or 0 for an index of -1. Either array may be NULL. */
+struct gathering {
+    struct array from, to;
+    const int *index;
+    const double *factors;
+};
+
 /* The one total of each kernel that has any. */
 enum { THE_SUM };
 
@@ -29,7 +36,8 @@ enum { X_ARRAY };
     KERNEL(AXPY,     axpy_row,     vectors, ONE_FORM,      PURE)                 \
     KERNEL(DOT,      dot_row,      vectors, ONE_FORM,      PURE | SUMS(THE_SUM)) \
     KERNEL(SUM,      sum_row,      vectors, ONE_FORM,      PURE | SUMS(THE_SUM)) \
-    KERNEL(COPY,     copy_row,     vectors, COPY_FORMS,    PURE)
+    KERNEL(COPY,     copy_row,     vectors, COPY_FORMS,    PURE)                 \
+    KERNEL(GATHER,   gather_row,   gathering, ONE_FORM,    0)
 // clang-format on
 
 BLAS_KERNELS(DECLARE_BOTH)

@@ -45,4 +45,11 @@ ROW struct row copy_row(const struct vectors *in, int i, int form)
     return row_storing(in->y, (real)get(array_of(in->x, TYPE_IN(form, X_ARRAY)), i));
 }
 
+ROW struct row gather_row(const struct gathering *in, int i, UNUSED int form)
+{
+    const int from = mapped(in->index, i);
+    set(in->to, i, from < 0 ? 0 : (in->factors ? in->factors[i] : 1) * get(in->from, from));
+    return empty_row();
+}
+
 #define COMPILED_KERNELS BLAS_KERNELS

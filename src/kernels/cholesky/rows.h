@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/cholesky/kernels.h"
+#include "kernels/cholesky/ordering.h"
 #include "kernels/cholesky/team.h"
 #include "kernels/matrix/terms.h"
 
@@ -37,14 +38,15 @@ ROW void load_block(const struct cyclic_reduction *in, double *block, int first_
     FOR_LANES(c, 0, 3 * w * w, team)
         block[c] = 0;
     synchronise(team);
-    const int form = a->slices ? SLICED : ANY, first_term = whole || form == SLICED ? 0 : a->uppers;
+    const int form = a->slices ? SLICED : ANY;
+    const int first_term = whole || form == SLICED || in->order.rows ? 0 : a->uppers;
     for (int j = 0; j < w && first_row + j < a->n; j++) {
-        const struct terms terms = terms_of(a, first_row + j, form);
+        const struct terms terms = terms_of(a, mapped(in->order.rows, first_row + j), form);
         FOR_LANES(k, first_term, terms.count, team) {
             const struct term term = term_of(a, &terms, k, form);
             if (term.value != 0)
-                block[j * 3 * w + w + (term.column - first_row)] =
-                    term.column == first_row + j ? term.value * in->boost : term.value;
+                block[j * 3 * w + w + (mapped(in->order.places, term.column) - first_row)] =
+                    term.column == terms.row ? term.value * in->boost : term.value;
         }
     }
     synchronise(team);
@@ -71,7 +73,8 @@ ROW void absorb(double *block, const double *neighbour, int towards, int away, b
 ROW void divide_by_pivot(const struct cyclic_reduction *in, double *row, int i, int at, int w,
                          struct team team)
 {
-    const double entry = i < in->a.n ? AT(in->a.diagonal, i) : 0, pivot = row[at];
+    const double entry = i < in->a.n ? AT(in->a.diagonal, mapped(in->order.rows, i)) : 0,
+                 pivot = row[at];
     const double diagonal = entry > 0 ? entry : 1;
     /* Rounding errors add up at random over the entries that the pivot stands for. */
     const bool sound = pivot > 0x1p-49 * w * sqrt((double)in->stride) * diagonal;
@@ -166,7 +169,7 @@ ROW struct row forward_row(const struct cyclic_reduction *in, int i, int form)
     if (half == 0) {
         FOR_LANES(c, 0, w, team) {
             const int row = (k - 1) * w + c;
-            z[c] = row < in->a.n ? get(in->r, row) : 0;
+            z[c] = row < in->a.n ? get(in->r, mapped(in->order.rows, row)) : 0;
         }
     } else {
         gather(in, z, k - half, 2 * w, w, team);

@@ -1,12 +1,12 @@
 /* The CPU back end: OpenMP threads share the tiles of each step. */
-#include "kernels/runtime/backend.h"
-
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+
+#include "kernels/cpu/rewrite.h"
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
@@ -65,14 +65,25 @@ WITH_FMA static double fold_fast(double *terms, int count, bool maximum)
     return maximum ? fold(terms, count, true) : fold(terms, count, false);
 }
 
+static tile_loop *loop_for(cgsolve_device *device, const struct step *step, bool fast)
+{
+    static const struct cpu_rewrite *const rewrites[] = {&sliced_spmv, NULL};
+    for (const struct cpu_rewrite *const *r = rewrites; fast && *r; r++)
+        if ((*r)->kernel == step->kernel && (*r)->form == step->shape.form &&
+            device_chooses(device, (*r)->variant, true))
+            return (*r)->loop;
+    return fast ? step->kernel->on_cpu : step->kernel->without_fma;
+}
+
 /* Unrolled forms have no bounds tests, so tiles near either end take the general one. */
-static void run_tile(const struct queue *queue, const struct step *step, bool fast, int tile,
+static void run_tile(const struct queue *queue, const struct step *step, tile_loop *loop, int tile,
                      int worker)
 {
     const struct kernel *kernel = step->kernel;
     const int form = is_inner(step->shape, tile) ? step->shape.form : GENERAL(step->shape.form);
     _Alignas(CACHE_LINE) double terms[MOST_TOTALS][TILE];
-    (fast ? kernel->on_cpu : kernel->without_fma)(step, form, tile, worker, terms);
+    const bool fast = loop != kernel->without_fma;
+    loop(step, form, tile, worker, terms);
     for (int t = 0; t < count_totals(kernel->traits); t++)
         queue->partials[(size_t)t * queue->partials_pitch + tile] = (fast ? fold_fast : fold)(
             terms[t], rows_in_tile(step->shape.rows, tile), is_maximum(kernel->traits, t));
@@ -83,11 +94,12 @@ static int run(struct queue *queue, const struct step *step, UNUSED int count)
     if (step->skip && *step->skip)
         return 1;
     const bool fast = CPU_HAS_FMA && device_chooses(queue->device, USE_FMA, true);
+    tile_loop *const loop = loop_for(queue->device, step, fast);
     const int tiles = tiles_of(step->shape.rows);
     const double work = step->shape.rows * larger(step->shape.row_cost, LEAST_ROW_COST);
     if (queue->device->threads == 1 || tiles == 1 || work <= WORTH_THREADS) {
         for (int tile = 0; tile < tiles; tile++)
-            run_tile(queue, step, fast, tile, 0);
+            run_tile(queue, step, loop, tile, 0);
         return 1;
     }
 #pragma omp parallel num_threads(queue->device->threads)
@@ -97,7 +109,7 @@ static int run(struct queue *queue, const struct step *step, UNUSED int count)
         fesetenv(FE_DFL_ENV);
 #pragma omp for schedule(static) nowait
         for (int tile = 0; tile < tiles; tile++)
-            run_tile(queue, step, fast, tile, omp_get_thread_num());
+            run_tile(queue, step, loop, tile, omp_get_thread_num());
         fesetenv(&callers);
     }
     return 1;

@@ -10,8 +10,15 @@ ROW void run_team(const typename Rows::inputs *in, const shape &shape, int i, Ta
 {
     constexpr int lanes = lanes_of(form);
     const bool is_long = lanes < WARP && i < shape.rows && is_long_row(shape.extents, i);
-    if (i < shape.rows && !is_long)
+    const bool is_short = i < shape.rows && !is_long;
+    if constexpr ((Rows::traits & IN_STEP) && lanes > 1 && lanes < WARP) {
+        if (const unsigned with_rows = __ballot_sync(~0U, is_short)) {
+            const int other = __shfl_sync(~0U, i, __ffs(with_rows) - 1);
+            Rows::template at<form>(in, is_short ? i : other);
+        }
+    } else if (is_short) {
         take(Rows::template at<form>(in, i));
+    }
     if constexpr (lanes < WARP)
         for (unsigned left = __ballot_sync(~0U, is_long && threadIdx.x % lanes == 0); left;
              left &= left - 1)
@@ -23,8 +30,9 @@ ROW void run_team(const typename Rows::inputs *in, const shape &shape, int i, Ta
 template <class Rows, int form>
 constexpr int rows_of_block = count_totals(Rows::traits) > 0 ? TILE : THREADS / lanes_of(form);
 
+// Told how few blocks will do, the compiler spends registers on keeping loads in flight.
 template <class Rows, int form>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, Rows::traits &IN_STEP ? 4 : 0)
     by_teams(const __grid_constant__ typename Rows::inputs in, const step step, double *partials,
              int pitch)
 {

@@ -21,8 +21,15 @@ struct validation {
     struct fault *not_finite, *asymmetric;
 };
 
-/* The totals of CHECK_INDICES, of CHECK_ENTRIES and CHECK_ROWS, and of CHECK_DIAGONAL. */
-enum { FIRST_NOT_CANONICAL };
+/* The totals of SCREEN_ROWS, of CHECK_ENTRIES and CHECK_ROWS, and of CHECK_DIAGONAL. */
+enum {
+    SCREEN_NOT_CANONICAL,
+    SCREEN_NONZERO, /* off the diagonal */
+    SCREEN_LARGEST, /* infinite if any entry is not finite */
+    SCREEN_REACH,
+    SCREEN_FINGERPRINT /* its 64 bits, in this total and the next three */
+};
+enum { FINGERPRINT_PARTS = 4, PART_BITS = 16 };
 enum {
     ENTRIES_NONZERO, /* off the diagonal, in the symmetric matrix */
     ENTRIES_ABOVE,
@@ -123,8 +130,9 @@ struct residual {
            ENTRIES_REACH)
 
 #define MATRIX_KERNELS(KERNEL)                                                                     \
-    KERNEL(CHECK_INDICES,   check_indices_row,   validation, SOURCE_FORMS,                         \
-           TEAMS | MAXIMA(FIRST_NOT_CANONICAL))                                                    \
+    KERNEL(SCREEN_ROWS,     screen_row,          validation, SOURCE_FORMS,                         \
+           TEAMS | MAXIMA(SCREEN_NOT_CANONICAL, SCREEN_LARGEST, SCREEN_REACH) |                    \
+           SUMS(SCREEN_NONZERO) | ((1 << FINGERPRINT_PARTS) - 1) << SCREEN_FINGERPRINT)            \
     KERNEL(CHECK_POINTERS,  check_pointers_row,  binning,    ONE_FORM, MAXIMA(FIRST_DECREASE))     \
     KERNEL(BIN_ENTRIES,     bin_entries_row,     binning,    TEAM_FORMS,                           \
            TEAMS | MAXIMA(OUT_OF_RANGE))                                                           \

@@ -94,7 +94,8 @@ ROW double source_entry(const struct source *s, int i, int j, int64_t hint)
     if (span.first == span.end)
         return 0;
     place = span.first;
-    for (int64_t left = span.end - span.first; left > 1; left -= left / 2) /* with no branch */
+    for (unsigned left = (unsigned)(span.end - span.first); left > 1;
+         left -= left / 2) /* with no branch */
         place += source_column(s, i, place + left / 2) <= j ? left / 2 : 0;
     return source_column(s, i, place) == j ? source_value(s, i, j, place) : 0;
 }

@@ -17,6 +17,20 @@ struct terms {
     int64_t start, tail;
 };
 
+/* A CPU cannot foresee a row's strided loads, so each row asks for a part of the next slice. */
+ROW void prefetch_next_slice(UNUSED const struct matrix *a, UNUSED const struct terms *terms)
+{
+#ifndef __CUDACC__
+    enum { TERMS_IN_LINE = 8 };
+    const int lane = terms->row % SLICE;
+    const int64_t next = terms->start - lane + (int64_t)terms->width * (SLICE + lane);
+    for (int k = 0; k < terms->width; k += TERMS_IN_LINE) {
+        __builtin_prefetch(&AT(a->values, next + k));
+        __builtin_prefetch(&a->columns[next + k]);
+    }
+#endif
+}
+
 ROW struct terms terms_of(const struct matrix *a, int i, int form)
 {
     struct terms terms = EMPTY;
@@ -28,6 +42,7 @@ ROW struct terms terms_of(const struct matrix *a, int i, int form)
         const int64_t start = a->slices[i / SLICE];
         terms.start = start + i % SLICE;
         terms.count = terms.width = (int)((a->slices[i / SLICE + 1] - start) / SLICE);
+        prefetch_next_slice(a, &terms);
         if (a->tails) {
             terms.tail = a->tails[i];
             terms.count += (int)(a->tails[i + 1] - terms.tail);
@@ -95,14 +110,62 @@ ROW bool vanishes(double sum, double diagonal)
     return fabs(sum) <= 0x1p-48 * diagonal;
 }
 
+ROW real add_terms_to(real sum, const struct matrix *a, const struct terms *terms, const void *v,
+                      int form)
+{
+    FOR_TERMS(k, *terms, form) {
+        const struct term term = term_of(a, terms, k, form);
+        sum = fma(term.value, AT(v, term.column), sum);
+    }
+    return sum;
+}
+
+#ifdef __CUDACC__
+/* One lane would wait for each load of a long tail in turn. So all the lanes of the warp load it,
+ * and hand the terms round in their order. */
+[[maybe_unused]] static __device__ __noinline__ real add_tail(real sum, const real *values,
+                                                              const int *columns, int count,
+                                                              const real *v)
+{
+    enum { IN_FLIGHT = 4 };
+    FOR_ROLLED(int first = 0; first < count; first += IN_FLIGHT * WARP) {
+        real value[IN_FLIGHT], x[IN_FLIGHT];
+        FOR_UNROLLED(int u = 0; u < IN_FLIGHT; u++) {
+            const int k = first + u * WARP + threadIdx.x % WARP;
+            value[u] = k < count ? values[k] : 0;
+            x[u] = k < count ? v[columns[k]] : 0;
+        }
+        FOR_UNROLLED(int u = 0; u < IN_FLIGHT; u++)
+            _Pragma("unroll 8") for (int lane = 0; lane < WARP; lane++) sum =
+                fma(__shfl_sync(~0U, value[u], lane), __shfl_sync(~0U, x[u], lane), sum);
+    }
+    return sum;
+}
+
+ROW real product_with_tails(const struct matrix *a, struct terms terms, const void *v, int form)
+{
+    const int tail = terms.count - terms.width;
+    const bool is_long = tail > 2 * LONG_ROW;
+    terms.count = is_long ? terms.width : terms.count;
+    real sum = add_terms_to(0, a, &terms, v, form);
+    for (unsigned left = __ballot_sync(~0U, is_long); left; left &= left - 1) {
+        const int owner = __ffs(left) - 1;
+        const int64_t at = __shfl_sync(~0U, terms.tail, owner);
+        const real whole = add_tail(sum, &AT(a->values, at), &a->columns[at],
+                                    __shfl_sync(~0U, tail, owner), (const real *)v);
+        sum = threadIdx.x % WARP == owner ? whole : sum;
+    }
+    return sum;
+}
+#endif
+
 /* Row i of A v: one chain of fma, from zero. */
 ROW real row_product(const struct matrix *a, const void *v, int i, int form)
 {
     const struct terms terms = terms_of(a, i, form);
-    real sum = 0;
-    FOR_TERMS(k, terms, form) {
-        const struct term term = term_of(a, &terms, k, form);
-        sum = fma(term.value, AT(v, term.column), sum);
-    }
-    return sum;
+#ifdef __CUDACC__
+    if ((form & SLICED) && a->tails && __activemask() == ~0U)
+        return product_with_tails(a, terms, v, form);
+#endif
+    return add_terms_to(0, a, &terms, v, form);
 }

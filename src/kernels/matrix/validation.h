@@ -1,22 +1,66 @@
 /* Checking the caller's matrix where it lies. */
 #pragma once
 
+#include <string.h>
+
 #include "kernels/matrix/kernels.h"
 #include "kernels/runtime/team.h"
 
-/* Flags compressed rows that are not canonical: in range, and in strictly ascending order. */
-ROW struct row check_indices_row(const struct validation *in, int i, int form)
+/* Rows may race here, but all store the same. */
+ROW void use_offset(const struct validation *in, int offset)
+{
+    if (!in->offset_used[offset])
+        in->offset_used[offset] = 1;
+}
+
+/* A hash of A(i, j) that is opposite to that of an equal A(j, i). */
+ROW uint64_t fingerprint(int i, int j, double value)
+{
+    uint64_t bits = 0,
+             hash = i < j ? (uint64_t)i << 32 | (uint32_t)j : (uint64_t)j << 32 | (uint32_t)i;
+    memcpy(&bits, &value, sizeof bits);
+    hash *= 0x9E3779B97F4A7C15ULL;
+    hash = (hash ^ hash >> 32 ^ bits) * 0xBF58476D1CE4E5B9ULL;
+    hash = (hash ^ hash >> 29) * 0x94D049BB133111EBULL;
+    hash ^= hash >> 32;
+    return i < j ? hash : 0 - hash;
+}
+
+/* All that one pass in order can tell of compressed rows. They are canonical if they are in range,
+ * and strictly ascend. Fingerprints that sum to zero spare the search for each entry's mirror. */
+ROW struct row screen_row(const struct validation *in, int i, int form)
 {
     const struct source s = specialised(&in->source, form);
     const struct span span = source_span(&s, i);
-    bool canonical = 0 <= span.first && span.first <= span.end && span.end <= s.entries;
-    if (canonical)
-        FOR_PLACES(place, span.first, span.end, own_team(form)) {
-            const int64_t j = source_column(&s, i, place);
-            canonical &= j < s.n && j > (place > span.first ? source_column(&s, i, place - 1) : -1);
-        }
+    bool canonical = 0 <= span.first && span.first <= span.end && span.end <= s.entries,
+         finite = true;
+    int nonzero = 0, reach = 0;
+    double largest = 0;
+    uint64_t sum = 0;
+    const int64_t end = canonical ? span.end : span.first;
+    FOR_PLACES(place, span.first, end, own_team(form)) {
+        const int64_t j = source_column(&s, i, place);
+        canonical =
+            0 <= j && j < s.n && (place == span.first || j > source_column(&s, i, place - 1));
+        if (!canonical)
+            break;
+        const double value = get(s.values, place);
+        const bool coupled = (value != 0) & (j != i);
+        const int offset = coupled && j > i ? (int)j - i : 0;
+        finite &= is_finite(value);
+        largest = larger(largest, fabs(value));
+        nonzero += coupled;
+        reach = offset > reach ? offset : reach;
+        sum += coupled ? fingerprint(i, (int)j, value) : 0;
+        use_offset(in, offset);
+    }
     struct row row = empty_row();
-    row.total[FIRST_NOT_CANONICAL] = flag_row(!canonical, i);
+    row.total[SCREEN_NOT_CANONICAL] = !canonical;
+    row.total[SCREEN_NONZERO] = nonzero;
+    row.total[SCREEN_LARGEST] = finite ? largest : (double)INFINITY;
+    row.total[SCREEN_REACH] = reach;
+    FOR_UNROLLED(int part = 0; part < FINGERPRINT_PARTS; part++)
+        row.total[SCREEN_FINGERPRINT + part] = (uint16_t)(sum >> part * PART_BITS);
     return row;
 }
 
@@ -80,8 +124,7 @@ ROW struct row check_entries(const struct validation *in, const struct source *s
         const int offset = pair.column > i ? pair.column - i : i - pair.column;
         nonzero += in->from_above ? 2 * (pair.mirror != 0) : 1 + (pair.mirror == 0);
         reach = offset > reach ? offset : reach;
-        if (!in->offset_used[offset]) /* rows may race here, but all store the same */
-            in->offset_used[offset] = 1;
+        use_offset(in, offset);
     }
     row.total[ENTRIES_NONZERO] = nonzero;
     row.total[ENTRIES_ABOVE] = above;
@@ -115,7 +158,7 @@ ROW struct row check_rows_row(const struct validation *in, int i, int form)
 ROW struct row count_offsets_row(const struct validation *in, int offset, UNUSED int form)
 {
     struct row row = empty_row();
-    row.total[OFFSETS_USED] = in->offset_used[offset];
+    row.total[OFFSETS_USED] = offset > 0 && in->offset_used[offset];
     return row;
 }
 

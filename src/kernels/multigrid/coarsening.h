@@ -8,6 +8,9 @@ ROW float positive_part(float value)
     return value > 0 ? value : 0;
 }
 
+/* At a point, an axis is faint if another couples this many times as strongly. */
+#define FAINT_RATIO 64
+
 ROW float reciprocal(float value)
 {
     return value >= FLT_MIN ? 1 / value : 0;
@@ -17,13 +20,15 @@ ROW float reciprocal(float value)
 ROW struct row survey_level_row(const struct smoothing *in, int i, int form)
 {
     const struct point point = point_of(in->a.grid.side, i);
-    float couplings = 0, magnitudes = 0, along[AXES] = EMPTY;
+    float couplings = 0, magnitudes = 0, along[AXES] = EMPTY, both_ways[AXES] = EMPTY;
     FOR_SLOTS(k, &in->a, form) {
         const struct link link = link_of(&in->a, &point, k, form);
         couplings += link.forward + link.backward;
         magnitudes += fabs(link.forward) + fabs(link.backward);
-        FOR_AXES(axis)
+        FOR_AXES(axis) {
             along[axis] += in->a.step[k][axis] ? link.forward : 0;
+            both_ways[axis] += in->a.step[k][axis] ? link.forward + link.backward : 0;
+        }
     }
 
     const float row_sum = in->a.row_sums[i];
@@ -31,6 +36,11 @@ ROW struct row survey_level_row(const struct smoothing *in, int i, int form)
     struct row row = row_storing(in->to, magnitudes > 0 ? scale : -scale);
     FOR_AXES(axis)
         row.total[X_STRENGTH + axis] = (double)(along[axis] * reciprocal(row_sum + couplings));
+    FOR_AXES(axis) {
+        const float faint = FAINT_RATIO * both_ways[axis];
+        row.total[X_FAINT + axis] = (faint > 0) & ((faint < both_ways[(axis + 1) % AXES]) |
+                                                   (faint < both_ways[(axis + 2) % AXES]));
+    }
     row.total[LEVEL_COUPLED] = magnitudes > 0;
     row.total[LEVEL_NONZERO_ROW_SUM] = magnitudes > 0 && row_sum != 0;
     return row;

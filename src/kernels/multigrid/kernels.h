@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/matrix/matrix.h"
+#include "kernels/multigrid/chebyshev.h"
 
 /* A direction in the 3 x 3 x 3 box is CENTRE + dx + 3 dy + 9 dz. Those above CENTRE are forward. */
 enum { AXES = 3, CENTRE = 13, DIRECTIONS = 27 };
@@ -62,6 +63,7 @@ struct smoothing {
 enum { B_DOT_X };
 enum { COUPLED_SUM, COUPLED_COUNT };
 enum { X_STRENGTH, Y_STRENGTH, Z_STRENGTH, LEVEL_COUPLED, LEVEL_NONZERO_ROW_SUM };
+enum { X_FAINT = LEVEL_NONZERO_ROW_SUM + 1, Y_FAINT, Z_FAINT }; /* points with such an axis */
 
 /* Semicoarsening halves one axis, and keeps its even points. The odd point after coarse point I
  * takes below[I] of that point and above[I] of the next. */
@@ -84,10 +86,6 @@ struct transfer {
     const float *from;
     float *to;
 };
-
-/* The reciprocals of the roots of Chebyshev's polynomial of degree 2 on [0.18, 1]. */
-#define FIRST_WEIGHT (1 / 0.88F)
-#define SECOND_WEIGHT (1 / 0.30F)
 
 /* A stencil's count of forward directions; and sets of axes, as bits. */
 #define STENCIL_FORMS(F) F(ANY) F(2) F(3) F(4) F(7) F(13) F(WRAPPED)
@@ -116,7 +114,7 @@ struct transfer {
     KERNEL(REMOVE_MEAN,  remove_mean_row,  smoothing, ONE_FORM,      PURE)                         \
     KERNEL(SURVEY_LEVEL, survey_level_row, smoothing, STENCIL_FORMS,                               \
            PURE | SUMS(X_STRENGTH, Y_STRENGTH, Z_STRENGTH, LEVEL_COUPLED) |                        \
-           MAXIMA(LEVEL_NONZERO_ROW_SUM))                                                          \
+           SUMS(X_FAINT, Y_FAINT, Z_FAINT) | MAXIMA(LEVEL_NONZERO_ROW_SUM))                        \
     KERNEL(INTERPOLATION_WEIGHTS, weights_row, semicoarsening, STENCIL_FORMS, 0)                   \
     KERNEL(GALERKIN_PRODUCT,     galerkin_row, semicoarsening, AXIS_FORMS,    0)
 // clang-format on

@@ -88,6 +88,16 @@ void *arena_handle(struct arena *arena, size_t size, void (*destroy)(void *handl
     return handle;
 }
 
+void arena_adopt(struct arena *arena, struct arena *from)
+{
+    struct piece **end = &from->pieces;
+    while (*end)
+        end = &(*end)->next;
+    *end = arena->pieces;
+    arena->pieces = from->pieces;
+    from->pieces = NULL;
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->pieces) {

@@ -22,6 +22,9 @@ const void *arena_to_host(struct arena *arena, const void *array, int64_t count,
 /* Host memory for a handle, which is passed to `destroy` before it is freed. */
 void *arena_handle(struct arena *arena, size_t size, void (*destroy)(void *handle));
 
+/* Hands all that `from` owns over to `arena`. */
+void arena_adopt(struct arena *arena, struct arena *from);
+
 void arena_free(struct arena *arena);
 
 /* The distance between arrays of n values that lie one after another. It keeps them aligned, has

@@ -21,6 +21,12 @@ ROW struct array array_of(const void *data, enum scalar type)
     return array;
 }
 
+/* An index through a map, where NULL stands for the identity. */
+ROW int mapped(const int *map, int index)
+{
+    return map ? map[index] : index;
+}
+
 ROW double get(struct array array, int64_t i)
 {
     return array.type == F32 ? (double)((float *)array.data)[i] : ((double *)array.data)[i];

@@ -43,7 +43,8 @@ enum variant {
     USE_BAND_SPMV = 1 << 8,  /* these three are the CUDA rewrites */
     USE_COARSE_LEVELS = 1 << 9,
     USE_PERSISTENT = 1 << 10,
-    VARIANTS = 11
+    USE_SLICED_SPMV = 1 << 11, /* the CPU multiplies a whole slice at once */
+    VARIANTS = 12
 };
 
 /* Where each fast path pays on this device. */

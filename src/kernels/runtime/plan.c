@@ -2,24 +2,6 @@
 
 #include "kernels/runtime/backend.h"
 
-static bool has_form(const struct kernel *kernel, int form)
-{
-    const int *listed = kernel->forms;
-    while (*listed != form && *listed != NO_SUCH_FORM)
-        listed++;
-    return *listed == form;
-}
-
-struct step make_step(const struct kernel *const *by_type, struct shape shape, const void *in)
-{
-    const struct kernel *kernel = by_type[shape.real];
-    if (!kernel || !has_form(kernel, GENERAL(shape.form)))
-        shape.form = NO_SUCH_FORM;
-    else if (!has_form(kernel, shape.form))
-        shape.form = GENERAL(shape.form);
-    return (struct step){kernel, shape, in};
-}
-
 void plan_add(struct plan *plan, struct step step)
 {
     if (plan->count == plan->capacity) {

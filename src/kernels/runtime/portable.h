@@ -10,6 +10,7 @@
 #ifdef __CUDACC__
 #define ROW [[maybe_unused]] static __device__ __forceinline__
 #define FOR_UNROLLED(...) _Pragma("unroll") for (__VA_ARGS__)
+#define FOR_ROLLED(...) _Pragma("unroll 1") for (__VA_ARGS__)
 #define EMPTY {}
 #define CONSTANT __host__ __device__ constexpr
 #define EXTERN extern "C"

@@ -59,17 +59,11 @@ static inline struct shape vector_shape(int n, enum scalar real)
     return shape;
 }
 
-/* A lane does best with about four entries in flight, unless rows are too few to fill a GPU. */
-static inline struct shape team_shape(int rows, enum scalar real, int64_t entries,
-                                      const int64_t *starts)
-{
-    enum { FEW_ROWS = 1 << 15 };
-    const int mean = rows > 0 ? (int)smaller((double)entries / rows, 1 << 30) : 0;
-    const int lanes = rows < FEW_ROWS || mean >= 20 ? ANY : mean >= 10 ? 4 : 2;
-    const struct shape shape = {rows, real, mean >= 100 ? WHOLE_WARP : lanes,
-                                0,    mean, {starts, true}};
-    return shape;
-}
+/* Teams that suit rows with this many entries in all. `starts` may be NULL if none is long. */
+EXTERN struct shape team_shape(int rows, enum scalar real, int64_t entries, const int64_t *starts);
+
+/* Larger teams, for a kernel that stores each entry: a lone lane stores a small part of a line. */
+EXTERN struct shape for_storing(struct shape teams);
 
 ROW int64_t index_at(const void *array, bool wide, int64_t at)
 {

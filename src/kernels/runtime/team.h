@@ -6,6 +6,7 @@
 
 struct team {
     int lane, lanes;
+    bool in_step; /* with the other teams of its warp */
 };
 
 /* In a kernel with the trait TEAMS. */
@@ -35,11 +36,16 @@ ROW unsigned lanes_mask(struct team team)
     return (0xFFFFFFFFU >> (WARP - team.lanes)) << (threadIdx.x % WARP - team.lane);
 }
 
+ROW unsigned meeting_mask(struct team team)
+{
+    return team.in_step ? ~0U : lanes_mask(team);
+}
+
 /* After this, each lane sees what the others have stored. */
 ROW void synchronise(struct team team)
 {
     if (team.lanes > 1)
-        __syncwarp(lanes_mask(team));
+        __syncwarp(meeting_mask(team));
 }
 
 /* A bit for each lane that says yes. */
@@ -47,11 +53,11 @@ ROW unsigned team_votes(bool yes, struct team team)
 {
     if (team.lanes == 1)
         return yes;
-    return (__ballot_sync(lanes_mask(team), yes) & lanes_mask(team)) >>
+    return (__ballot_sync(meeting_mask(team), yes) & lanes_mask(team)) >>
            (threadIdx.x % WARP - team.lane);
 }
 
-#define FROM_LANE(value, lane, team) __shfl_sync(lanes_mask(team), value, lane, (team).lanes)
+#define FROM_LANE(value, lane, team) __shfl_sync(meeting_mask(team), value, lane, (team).lanes)
 #define COUNT_BITS __popc
 
 /* Returns what the counter held. */

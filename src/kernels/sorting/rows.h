@@ -49,9 +49,29 @@ ROW struct row scan_chunk_row(const struct scan *in, int chunk, int form)
 
 #ifdef __CUDACC__
 
+enum { KEYS_A_LANE = 6 };
+
+/* Each key goes to its rank. No two are equal. */
+ROW void sort_few_keys(uint64_t *keys, int count, struct team team)
+{
+    uint64_t own[KEYS_A_LANE];
+    int ranks[KEYS_A_LANE] = EMPTY;
+    FOR_UNROLLED(int u = 0; u < KEYS_A_LANE; u++)
+        own[u] = team.lane + u * team.lanes < count ? keys[team.lane + u * team.lanes] : 0;
+    for (int k = 0; k < count; k++)
+        FOR_UNROLLED(int u = 0; u < KEYS_A_LANE; u++)
+            ranks[u] += keys[k] < own[u];
+    synchronise(team);
+    FOR_UNROLLED(int u = 0; u < KEYS_A_LANE; u++)
+        if (team.lane + u * team.lanes < count)
+            keys[ranks[u]] = own[u];
+}
+
 /* Batcher's bitonic network, drawn so that every comparison ascends, which suits any length. */
 ROW void sort_keys(uint64_t *keys, int64_t count, struct team team)
 {
+    if (count <= KEYS_A_LANE * team.lanes)
+        return sort_few_keys(keys, (int)count, team);
     for (int64_t run = 2; run / 2 < count; run *= 2)
         for (int64_t half = run / 2; half > 0; half /= 2) {
             for (int64_t pair = team.lane;; pair += team.lanes) {

@@ -46,6 +46,12 @@ const char *cgsolve_warning_text(uint32_t warning)
     case CGSOLVE_INACCURATE_SOLUTION:
         return "the residual is small, but the matrix is so badly scaled that parts of x are "
                "probably far off; tighten the tolerance, or use a preconditioner";
+    case CGSOLVE_COORDINATES_UNUSED:
+        return "the coordinates were not used, as their count is not that of the nodes found in "
+               "the matrix; give one point for each row instead";
+    case CGSOLVE_SETTLED_FOR_JACOBI:
+        return "the preconditioner that auto chose does not fit in the device's memory, so jacobi "
+               "was used, which is slower and gives other bits";
     default:
         return NULL;
     }

@@ -61,7 +61,7 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     own = solve_system(&system->plans, b_in_place ? b : work->b, x_in_place ? x : work->x, &taken);
     if (!x_in_place)
         queue_copy(queue, x, work->x, bytes);
-    own.warnings |= system->matrix.warnings;
+    own.warnings |= system->matrix.warnings | system->setup.m.warnings;
     own.solve_seconds = omp_get_wtime() - started;
     if (queue_ok(queue))
         write_sized_struct(result, &own, sizeof own);

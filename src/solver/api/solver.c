@@ -9,7 +9,7 @@
 static void free_system(struct system *system)
 {
     arena_free(&system->plans.memory);
-    arena_free(&system->setup.m.memory);
+    free_preconditioner(&system->setup.m);
     arena_free(&system->matrix.memory);
     *system = (struct system){0};
 }
@@ -27,22 +27,47 @@ static void say_bytes_needed(struct queue *queue, const struct stored_matrix *a)
                status == CGSOLVE_NO_MEMORY ? "" : " before its preconditioner", cause.message);
 }
 
-/* `kept`, if given, goes on serving. Its memory stays with its owner. */
+/* `kept` goes on serving, whole or in part. Its memory stays with its owner. */
+static void keep(const struct preconditioner *kept, struct setup *setup)
+{
+    struct preconditioner *m = &setup->m;
+    *m = *kept;
+    m->memory.pieces = m->lasting.pieces = NULL;
+    m->found_indefinite = false;
+    if (m->type->refresh)
+        m->type->refresh(m, &setup->a, kept->own);
+}
+
+static void bind(cgsolve_solver *solver, struct system *system)
+{
+    system->setup.ends_in_jacobi = solver->options.preconditioner == CGSOLVE_AUTO &&
+                                   system->setup.m.type != &jacobi_preconditioner;
+    bind_preconditioner(&system->setup, &solver->work, &system->plans);
+}
+
+static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
+{
+    struct setup *setup = &system->setup;
+    arena_free(&system->plans.memory);
+    free_preconditioner(&setup->m);
+    solver->queue.status = CGSOLVE_OK;
+    set_up_preconditioner(&solver->queue, CGSOLVE_JACOBI, &setup->a, &setup->m);
+    setup->m.warnings = CGSOLVE_SETTLED_FOR_JACOBI;
+    bind(solver, system);
+}
+
 static void precondition(cgsolve_solver *solver, struct system *system,
                          const struct preconditioner *kept)
 {
     struct queue *queue = &solver->queue;
     struct setup *setup = &system->setup;
-    const cgsolve_preconditioner kind = solver->options.preconditioner;
-    if (kept) {
-        setup->m = *kept;
-        setup->m.memory.pieces = NULL;
-        setup->m.found_indefinite = false;
-    } else {
-        set_up_preconditioner(queue, kind, &setup->a, &setup->m);
-    }
-    setup->ends_in_jacobi = kind == CGSOLVE_AUTO && setup->m.type != &jacobi_preconditioner;
-    bind_preconditioner(setup, &solver->work, &system->plans);
+    if (kept)
+        keep(kept, setup);
+    else
+        set_up_preconditioner(queue, solver->options.preconditioner, &setup->a, &setup->m);
+    bind(solver, system);
+    if (queue->status == CGSOLVE_NO_MEMORY && setup->m.dispensable)
+        settle_for_jacobi(solver, system);
     if (queue->status == CGSOLVE_NO_MEMORY)
         queue->status = CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
 }
@@ -56,12 +81,15 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
     store_matrix(queue, matrix, FOR_SOLVING, a);
     system->load_seconds = omp_get_wtime() - started;
 
-    if (!solver->current)
+    if (!solver->current) {
         make_workspace(queue, a->n, solver->options.preconditioner != CGSOLVE_NONE, &solver->work);
-    else if (a->n != solver->current->matrix.n)
+        solver->coordinates = take_coordinates(&solver->work.memory, &solver->options, a->n);
+    } else if (a->n != solver->current->matrix.n) {
         queue_fail(queue, CGSOLVE_INVALID_MATRIX,
                    "the new matrix has %d rows, and the solver's has %d", a->n,
                    solver->current->matrix.n);
+    }
+    a->known.coordinates = solver->coordinates;
     system->setup = (struct setup){operator_of(a), .real = scalar_of(solver->options.precision)};
     make_working_copy(a, system->setup.real);
     if (!queue_ok(queue))
@@ -84,9 +112,10 @@ static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool ke
         free_system(next);
         return;
     }
-    if (kept) {
-        next->setup.m.memory = kept->memory;
-        kept->memory.pieces = NULL;
+    if (kept && kept->type == next->setup.m.type) {
+        arena_adopt(&next->setup.m.lasting, &kept->lasting);
+        if (!kept->type->refresh)
+            arena_adopt(&next->setup.m.memory, &kept->memory);
     }
     if (old)
         free_system(old);
@@ -157,7 +186,7 @@ void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *
                                                 : a->working.table ? "row table"
                                                                    : "diagonals",
                                      .preconditioner = system->setup.m.type->kind,
-                                     .warnings = a->warnings,
+                                     .warnings = a->warnings | system->setup.m.warnings,
                                      .preconditioner_detail = system->setup.m.detail,
                                      .device_bytes = solver->queue.device_bytes,
                                      .iteration_bytes =

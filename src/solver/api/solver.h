@@ -16,5 +16,6 @@ struct cgsolve_solver {
     struct queue queue;
     cgsolve_setup_options options;
     struct workspace work;
+    struct coordinates coordinates;     /* in the workspace's memory */
     struct system systems[2], *current; /* the next is built before this one is let go */
 };

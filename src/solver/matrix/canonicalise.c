@@ -59,7 +59,7 @@ static struct source finish_binning(struct arena *scratch, struct arena *out, st
     queue_run(queue, binning);
     sort_rows(queue, in->key_starts, n, in->keys, keys);
 
-    const struct shape rows = team_shape(n, F64, keys, in->key_starts);
+    const struct shape rows = for_storing(team_shape(n, F64, keys, in->key_starts));
     in->starts = arena_alloc(out, n + 1, sizeof *in->starts);
     queue_run(queue, STEP(MERGE_REPEATS, rows, *in));
     const int64_t entries = counts_to_starts(queue, in->starts, n, 0);

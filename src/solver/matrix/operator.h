@@ -4,6 +4,13 @@
 #include "kernels/matrix/residual.h"
 #include "kernels/runtime/plan.h"
 
+/* The caller's hint of where the unknowns are, in device memory. */
+struct coordinates {
+    const double *values;
+    int count, dimensions;
+    double scale; /* a power of two that brings their extent near 1 */
+};
+
 /* Zeros stand for what is not known, but for the sign. */
 struct properties {
     double sign; /* A is sign 2^-exponent times the caller's */
@@ -15,6 +22,7 @@ struct properties {
     bool mixed_units;      /* many rows have negative sums, so constants are not smooth */
     double coupling;       /* the greatest sum of |a_ij| / a_ii over j != i */
     int coupling_exponent; /* the typical one of a row's sum of |a_ij| over j != i */
+    struct coordinates coordinates;
 };
 
 struct linear_operator {

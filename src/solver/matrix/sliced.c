@@ -35,7 +35,7 @@ void store_sliced(struct arena *staging, const struct descriptor *d, struct sour
     in.values = arena_alloc(&a->memory, a->values, sizeof *in.values);
     in.diagonal = in.values ? in.values + terms : NULL;
     queue_zero(queue, in.diagonal, a->n * sizeof *in.diagonal);
-    queue_run(queue, STEP(PLACE_TERMS, specialised_teams(&source), in));
+    queue_run(queue, STEP(PLACE_TERMS, for_storing(specialised_teams(&source)), in));
     const struct shape shape = {a->n, F64, SLICED, .row_cost = teams.row_cost};
     a->reference = (struct matrix){
         shape, a->n, in.diagonal, in.values, .columns = in.columns, in.slices, in.tails};

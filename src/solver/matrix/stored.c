@@ -66,16 +66,6 @@ static int64_t bytes_needed(struct queue *queue, const struct descriptor *d)
     return upper * (int64_t)sizeof(double) + (input > VECTOR_BYTES * n ? input : VECTOR_BYTES * n);
 }
 
-static struct source canonical_source(struct arena *staging, const struct descriptor *d)
-{
-    const struct source source = source_of(staging, d);
-    const struct step check = STEP(CHECK_INDICES, specialised_teams(&source), {source});
-    const bool canonical =
-        d->diagonals ||
-        (source.pointers && queue_measure(staging->queue, check).of[FIRST_NOT_CANONICAL] == 0);
-    return canonical ? source : canonicalise(staging, d, source);
-}
-
 static void store(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                   enum purpose purpose, struct stored_matrix *a)
 {
@@ -88,8 +78,7 @@ static void store(struct arena *scratch, struct arena *staging, const struct des
                    (long long)queue->device->memory_bytes);
     queue_reserve_totals(queue, a->n);
 
-    struct source source = canonical_source(staging, d);
-    validate(scratch, d, &source, purpose, a);
+    const struct source source = validate(scratch, staging, d, purpose, a);
     if (!queue_ok(queue))
         return;
 

@@ -39,12 +39,11 @@ static inline struct matrix matrix_in(const struct stored_matrix *a, enum scalar
 }
 
 /* The parts of store_matrix. `staging` holds the source's arrays, if they are not the caller's.
- * The first two return canonical CSR, which is sorted and has its repeats summed, in their place.
- */
+ * The first two put canonical CSR, which is sorted and has its repeats summed, in their place. */
 struct source canonicalise(struct arena *staging, const struct descriptor *d, struct source source);
 struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source);
-void validate(struct arena *scratch, const struct descriptor *d, struct source *source,
-              enum purpose purpose, struct stored_matrix *a);
+struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
+                       enum purpose purpose, struct stored_matrix *a);
 void store_sliced(struct arena *staging, const struct descriptor *d, struct source source,
                   struct stored_matrix *a);
 

@@ -101,34 +101,71 @@ static struct totals check_diagonals(struct queue *queue, struct validation in)
 }
 
 /* Most matrices have a mirror for every entry, and then half the searches prove it. */
-static struct totals check_rows(struct queue *queue, struct validation in, enum symmetry *symmetry)
+static struct totals check_rows(struct queue *queue, struct validation *in)
 {
-    const struct shape teams = specialised_teams(&in.source);
-    in.from_above = in.source.upper && in.source.lower;
-    const struct totals all = queue_measure(queue, STEP(CHECK_ROWS, teams, in));
-    if (!in.from_above)
-        return all;
-    const double above = all.of[ENTRIES_ABOVE];
-    if (all.of[ENTRIES_BELOW] == above && all.of[ENTRIES_NONZERO] == 2 * above) {
-        *symmetry = PAIRED;
-        return all;
+    const struct shape teams = for_storing(specialised_teams(&in->source));
+    if (in->source.upper && in->source.lower) {
+        struct validation half = *in;
+        half.from_above = true;
+        queue_zero(queue, in->offset_used, in->source.n);
+        const struct totals all = queue_measure(queue, STEP(CHECK_ROWS, teams, half));
+        const double above = all.of[ENTRIES_ABOVE];
+        if (all.of[ENTRIES_BELOW] == above && all.of[ENTRIES_NONZERO] == 2 * above) {
+            in->source.symmetry = PAIRED;
+            return all;
+        }
     }
-    in.from_above = false;
-    return queue_measure(queue, STEP(CHECK_ROWS, teams, in));
+    queue_zero(queue, in->offset_used, in->source.n);
+    return queue_measure(queue, STEP(CHECK_ROWS, teams, *in));
 }
 
-void validate(struct arena *scratch, const struct descriptor *d, struct source *source,
-              enum purpose purpose, struct stored_matrix *a)
+static struct totals screen(struct queue *queue, const struct validation *in)
+{
+    queue_zero(queue, in->offset_used, in->source.n);
+    return queue_measure(queue, STEP(SCREEN_ROWS, specialised_teams(&in->source), *in));
+}
+
+/* One chance in 2^64 is left that it is not. */
+static bool is_exactly_symmetric(const struct source *source, const double *screened)
+{
+    uint64_t sum = 0;
+    for (int part = 0; part < FINGERPRINT_PARTS; part++)
+        sum += (uint64_t)screened[SCREEN_FINGERPRINT + part] << part * PART_BITS;
+    return source->upper && source->lower && is_finite(screened[SCREEN_LARGEST]) && sum == 0;
+}
+
+/* Also makes the source canonical. */
+static struct totals check_compressed(struct arena *staging, const struct descriptor *d,
+                                      struct validation *in)
+{
+    struct queue *queue = staging->queue;
+    struct totals screened = {{[SCREEN_NOT_CANONICAL] = 1}};
+    if (in->source.pointers)
+        screened = screen(queue, in);
+    if (screened.of[SCREEN_NOT_CANONICAL] > 0) {
+        in->source = canonicalise(staging, d, in->source);
+        screened = screen(queue, in);
+    }
+    if (is_exactly_symmetric(&in->source, screened.of))
+        return (struct totals){{[ENTRIES_NONZERO] = screened.of[SCREEN_NONZERO],
+                                [ENTRIES_LARGEST] = screened.of[SCREEN_LARGEST],
+                                [ENTRIES_REACH] = screened.of[SCREEN_REACH]}};
+    return check_rows(queue, in);
+}
+
+struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
+                       enum purpose purpose, struct stored_matrix *a)
 {
     struct queue *queue = scratch->queue;
-    const double tolerance = source->values.type == F32 ? FLOAT_SYMMETRY : STRICT_SYMMETRY;
-    const struct validation in = {*source, tolerance, arena_zeros(scratch, a->n, 1),
-                                  .end_diagonal = source->count};
+    struct validation in = {source_of(staging, d),
+                            d->matrix.value_type == CGSOLVE_SINGLE ? FLOAT_SYMMETRY
+                                                                   : STRICT_SYMMETRY,
+                            arena_zeros(scratch, a->n, 1), .end_diagonal = d->count};
     const struct totals entries =
-        source->pointers ? check_rows(queue, in, &source->symmetry) : check_diagonals(queue, in);
+        d->diagonals ? check_diagonals(queue, in) : check_compressed(staging, d, &in);
     refuse_faults(scratch, &in, d->transposed, entries.of);
-    if (source->upper && source->lower && entries.of[ENTRIES_GAP] == 0)
-        source->symmetry = EXACT;
+    if (in.source.upper && in.source.lower && entries.of[ENTRIES_GAP] == 0)
+        in.source.symmetry = EXACT;
     const struct totals diagonal =
         queue_measure(queue, STEP(CHECK_DIAGONAL, vector_shape(a->n, F64), in));
 
@@ -139,4 +176,5 @@ void validate(struct arena *scratch, const struct descriptor *d, struct source *
     list_offsets(scratch, &in, a);
     if (purpose == FOR_SOLVING)
         choose_scale(queue, diagonal.of, entries.of[ENTRIES_LARGEST], a);
+    return in.source;
 }

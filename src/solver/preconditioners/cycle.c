@@ -17,8 +17,8 @@ static void cycle(struct plan *plan, const struct hierarchy *h, const struct lev
             cycle(plan, h, v, k + 1, visit == 0);    /* coarse x ~ (P'AP)^-1 coarse b */
         level->prolong(plan, own, v[k], v[k + 1].x); /* x = x + P coarse x */
     }
-    /* Presmoothing solves the coarsest level. If that is the only one, it still owes dot(b, x). */
-    if (!coarsest || finest)
+    /* Presmoothing solves the coarsest level. If that is the only one, it may owe dot(b, x). */
+    if (!coarsest || (finest && level->postsmooth))
         level->postsmooth(plan, own, v[k], finest); /* x = x + S' (b - A x) */
 }
 

@@ -17,8 +17,9 @@ struct level_type {
                               float *coarse_b);
     void (*prolong)(struct plan *plan, const void *own, struct level_vectors v,
                     const float *coarse_x);
-    /* With `dot`, the last step has dot(b, x) as its total. */
-    void (*postsmooth)(struct plan *plan, const void *own, struct level_vectors v, bool dot);
+    /* On the finest level, the last step may have dot(b, x), CG's r.z, as its total. A level that
+     * its presmoother solves exactly needs none of these three. */
+    void (*postsmooth)(struct plan *plan, const void *own, struct level_vectors v, bool finest);
 };
 
 struct level {
@@ -41,5 +42,5 @@ struct hierarchy {
 struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h,
                                          double *lent);
 
-/* x = M^-1 b on the finest level. The last step has dot(b, x), CG's r.z, as its total. */
+/* x = M^-1 b on the finest level. */
 void add_cycle(struct plan *plan, const struct hierarchy *h, const struct level_vectors *vectors);

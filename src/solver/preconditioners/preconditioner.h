@@ -6,9 +6,12 @@
 /* What depends on the matrix. Solving does not change it. */
 struct preconditioner {
     const struct preconditioner_type *type;
-    struct arena memory;
+    struct arena memory, lasting; /* the second holds what a refresh goes on using */
     void *own;
+    bool may_decline;      /* auto is asking, and has others to try if this one would be slow */
+    bool dispensable;      /* Jacobi takes its place if there is no room for it */
     bool found_indefinite; /* by a factorisation that was tried */
+    uint32_t warnings;
     char detail[128];
 };
 
@@ -39,11 +42,23 @@ struct preconditioner_type {
     void (*take_vectors)(struct preconditioning *m, struct arena *arena, enum scalar type);
     /* Adds steps that form z = M^-1 r, of which the last has r.z as its total, and returns z. */
     struct array (*add_apply)(struct plan *plan, const struct preconditioning *m, struct array r);
+    /* Optional. Sets up for new values more cheaply, with the help of the set-up `old`. */
+    void (*refresh)(struct preconditioner *m, const struct linear_operator *a, const void *old);
 };
 
 extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
-    multigrid_preconditioner, cholesky_preconditioner;
+    multigrid_preconditioner, cholesky_preconditioner, amg_preconditioner;
 
-/* Free m->memory even after a failure. */
+/* Checks the coordinates in the options, if there are any, and copies them. */
+struct coordinates take_coordinates(struct arena *memory, const cgsolve_setup_options *options,
+                                    int n);
+
+/* Free m even after a failure. */
 void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
                            const struct linear_operator *a, struct preconditioner *m);
+
+static inline void free_preconditioner(struct preconditioner *m)
+{
+    arena_free(&m->memory);
+    arena_free(&m->lasting);
+}

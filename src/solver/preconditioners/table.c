@@ -1,8 +1,7 @@
 /* The table of preconditioners, and the rule of auto, which never looks at the device. */
 #include <stdio.h>
 
-#include "kernels/cholesky/kernels.h"
-#include "solver/matrix/stored.h"
+#include "solver/preconditioners/cholesky/ordering.h"
 #include "solver/preconditioners/preconditioner.h"
 
 static const struct preconditioner_type *const table[] = {
@@ -10,11 +9,8 @@ static const struct preconditioner_type *const table[] = {
     [CGSOLVE_JACOBI] = &jacobi_preconditioner,
     [CGSOLVE_MULTIGRID] = &multigrid_preconditioner,
     [CGSOLVE_CHOLESKY] = &cholesky_preconditioner,
+    [CGSOLVE_AMG] = &amg_preconditioner,
 };
-
-/* Up to here an exact factorisation costs at most about twice what multigrid does on an easy grid,
- * and no coefficients can slow it. */
-enum { NARROW_BAND = 32 };
 
 /* Jacobi then leaves a condition of at most 9, and a hierarchy would not repay its set-up. */
 #define DOMINANT_COUPLING 0.8
@@ -31,27 +27,37 @@ static bool suits(cgsolve_preconditioner kind, const struct linear_operator *a,
                   struct preconditioner *m)
 {
     m->type = table[kind];
-    return !m->type->set_up || m->type->set_up(m, a);
+    if (!m->type->set_up || m->type->set_up(m, a))
+        return true;
+    free_preconditioner(m);
+    return false;
 }
 
-static void choose(const struct linear_operator *a, struct preconditioner *m)
+/* A grid is tried before the search for a band in disguise, which a long one would pass slowly. */
+static bool something_suits(const struct linear_operator *a, struct preconditioner *m)
 {
-    const int width = a->entries->half_bandwidth;
-    if (width > NARROW_BAND && a->known.coupling <= DOMINANT_COUPLING)
+    if (a->entries->half_bandwidth <= NARROW_BAND)
+        return suits(CGSOLVE_CHOLESKY, a, m);
+    if (a->known.coupling <= DOMINANT_COUPLING) {
         snprintf(m->detail, sizeof m->detail, "the diagonal dominates");
-    else if ((width > NARROW_BAND && suits(CGSOLVE_MULTIGRID, a, m)) ||
-             (width <= WIDEST_BAND && suits(CGSOLVE_CHOLESKY, a, m)))
-        return;
-    m->type = table[CGSOLVE_JACOBI];
+        return false;
+    }
+    if (folded_width(a->entries) <= NARROW_BAND)
+        return suits(CGSOLVE_CHOLESKY, a, m);
+    return suits(CGSOLVE_MULTIGRID, a, m) || suits(CGSOLVE_CHOLESKY, a, m) ||
+           (!m->found_indefinite && suits(CGSOLVE_AMG, a, m));
 }
 
 void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
                            const struct linear_operator *a, struct preconditioner *m)
 {
-    *m = (struct preconditioner){.memory = {queue}};
-    if (kind == CGSOLVE_AUTO)
-        choose(a, m);
-    else if (!suits(kind, a, m))
+    *m = (struct preconditioner){.memory = {queue}, {queue}, .may_decline = kind == CGSOLVE_AUTO};
+    if (kind == CGSOLVE_AUTO && !something_suits(a, m))
+        m->type = table[CGSOLVE_JACOBI];
+    else if (kind != CGSOLVE_AUTO && !suits(kind, a, m))
         queue_fail(queue, CGSOLVE_UNSUITED_PRECONDITIONER, "%s does not suit this matrix: %s%s",
                    m->type->name, m->detail, m->type->advice ? m->type->advice : "");
+    /* A matrix that shows no band and no grid must not need more memory than Jacobi does. */
+    m->dispensable = kind == CGSOLVE_AUTO && a->entries->half_bandwidth > WIDEST_BAND &&
+                     m->type != &multigrid_preconditioner;
 }

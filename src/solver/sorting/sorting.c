@@ -28,5 +28,6 @@ int64_t counts_to_starts(struct queue *queue, int64_t *counts, int rows, int64_t
 
 void sort_rows(struct queue *queue, const int64_t *starts, int rows, uint64_t *keys, int64_t count)
 {
-    queue_run(queue, STEP(SORT_ROWS, team_shape(rows, F64, count, starts), {starts, keys}));
+    queue_run(queue,
+              STEP(SORT_ROWS, for_storing(team_shape(rows, F64, count, starts)), {starts, keys}));
 }

@@ -2,8 +2,7 @@
 #include <stdio.h>
 
 #include "kernels/blas/kernels.h"
-#include "kernels/cholesky/kernels.h"
-#include "solver/matrix/stored.h"
+#include "solver/preconditioners/cholesky/ordering.h"
 #include "solver/preconditioners/preconditioner.h"
 
 /* A step on the level of in->stride, whose teams each do about this many multiply-adds. */
@@ -13,10 +12,12 @@ static struct shape level_shape(const struct cyclic_reduction *in, int teams, in
                           .row_cost = cost / in->lanes};
 }
 
-/* The solves are in double, so an iteration in float needs a vector for its own z. */
+/* The solves are in double and in the band's order, so z may need a vector of its own. */
 static void take_vectors(struct preconditioning *m, struct arena *arena, enum scalar type)
 {
-    m->vectors = type != F64 ? arena_alloc(arena, m->a->n, size_of(type)) : NULL;
+    const struct cyclic_reduction *in = m->own;
+    if (type != F64 || in->order.rows)
+        m->vectors = arena_alloc(arena, m->a->n, size_of(in->order.rows ? F64 : type));
 }
 
 static struct array add_solves(struct plan *plan, const struct preconditioning *m, struct array r)
@@ -32,8 +33,11 @@ static struct array add_solves(struct plan *plan, const struct preconditioning *
     for (; in.stride > 0; in.stride /= 2)
         plan_add(plan, STEP(BACKWARD, level_shape(&in, (in.blocks / in.stride + 1) / 2, cost), in));
 
-    const struct array z = array_of(r.type == F64 ? m->z : m->vectors, r.type);
-    if (z.data != m->z)
+    const struct array z = array_of(r.type == F64 && !in.order.rows ? m->z : m->vectors, r.type);
+    if (in.order.rows)
+        plan_add(plan,
+                 STEP(GATHER, vector_shape(n, F64), {array_of(m->z, F64), z, in.order.places}));
+    else if (z.data != m->z)
         plan_add(plan, STEP(COPY, copy_shape(n, F64, z.type), {m->z, z.data}));
     plan_add(plan, STEP(DOT, vector_shape(n, r.type), {r.data, z.data}));
     return z;
@@ -56,18 +60,22 @@ static bool factor(struct queue *queue, struct cyclic_reduction in, double boost
 
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 {
-    const int width = a->entries->half_bandwidth > 0 ? a->entries->half_bandwidth : 1;
+    const int given = a->entries->half_bandwidth;
+    const int widest = m->may_decline || given <= WIDEST_BAND ? NARROW_BAND : WIDEST_BAND;
+    struct band_order order = {0};
+    const int found =
+        given > NARROW_BAND ? find_band_order(&m->memory, a->entries, widest, &order) : 0;
+    const int width = found > 0 ? found : given > 0 ? given : 1;
     if (width > WIDEST_BAND) {
         snprintf(m->detail, sizeof m->detail, "its half-bandwidth is %d, and the limit is %d",
                  width, WIDEST_BAND);
-        return false;
+        return !queue_ok(m->memory.queue);
     }
     int lanes = 1;
     while (width > WIDEST_UNROLLED && 2 * lanes <= width && lanes < 32)
         lanes *= 2;
     const int blocks = (a->n - 1) / width + 1;
-    struct cyclic_reduction in = {a->entries->reference, .width = width, .blocks = blocks,
-                                  .lanes = lanes};
+    struct cyclic_reduction in = {a->entries->reference, order, width, blocks, .lanes = lanes};
     in.factors = arena_alloc(&m->memory, (int64_t)blocks * 3 * width * width, sizeof(double));
     in.indefinite = arena_alloc(&m->memory, 1, sizeof(int));
 
@@ -76,12 +84,12 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     struct queue *queue = m->memory.queue;
     if (!factor(queue, in, 1) && !factor(queue, in, 1 + 0x1p-49 * width)) {
         m->found_indefinite = true;
-        arena_free(&m->memory);
         snprintf(m->detail, sizeof m->detail, "a negative pivot shows that it is not definite");
         return false;
     }
     m->own = arena_host_copy(&m->memory, &in, sizeof in);
-    snprintf(m->detail, sizeof m->detail, "half-bandwidth %d", a->entries->half_bandwidth);
+    snprintf(m->detail, sizeof m->detail, "half-bandwidth %d%s", found ? found : given,
+             found ? " after reordering" : "");
     return true;
 }
 

@@ -12,6 +12,9 @@ enum { MOST_SECOND_VISITS = 3, SMALLER_THAN_FINEST = 12, SMALLER_THAN_PARENT = 3
 /* Coefficients are rough if diagonal entries differ by more than about this factor. */
 enum { ROUGH = 16 };
 
+/* From this share of such points, algebraic multigrid is the faster. */
+#define STRETCHED_SHARE (1 / 32.0)
+
 static float *take_floats(struct arena *arena, int64_t count)
 {
     return arena_alloc(arena, count, sizeof(float));
@@ -131,10 +134,21 @@ static void choose_second_visits(struct hierarchy *h)
     }
 }
 
-void build_hierarchy(struct arena *memory, const struct stored_matrix *matrix, struct grid grid,
-                     direction_set directions, const struct level_type *type, struct multigrid *mg)
+/* Halving an axis where it is faint leaves errors that no sweep can smooth. */
+static bool is_stretched(const double *faint, int axes, int n)
 {
+    double points = 0;
+    for (int axis = 0; axis < AXES; axis++)
+        points += axes >> axis & 1 ? faint[axis] : 0;
+    return points >= STRETCHED_SHARE * n;
+}
+
+bool build_hierarchy(struct preconditioner *m, const struct stored_matrix *matrix, struct grid grid,
+                     direction_set directions, const struct level_type *type)
+{
+    struct arena *memory = &m->memory;
     struct queue *queue = memory->queue;
+    struct multigrid *mg = m->own;
     struct hierarchy *h = &mg->hierarchy;
     struct stencil a = make_stencil(memory, grid, directions);
     const struct finest finest = {matrix->reference, a,
@@ -158,9 +172,12 @@ void build_hierarchy(struct arena *memory, const struct stored_matrix *matrix, s
             rough |= survey.of[LEVEL_COUPLED] < a.n;
         }
         axes = coupled ? strong_axes(&a.grid, &survey.of[X_STRENGTH]) : 0;
+        if (h->count == 0 && m->may_decline && is_stretched(&survey.of[X_FAINT], axes, a.n))
+            break;
         a = coarsen(memory, level, axes, room);
     }
     arena_free(&scratch);
     if (rough)
         choose_second_visits(h);
+    return h->count > 0 || !queue_ok(queue);
 }

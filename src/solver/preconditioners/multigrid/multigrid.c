@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#include "solver/preconditioners/preconditioner.h"
-
 /* to = x + weight D^-1 (b - A x), where D is the l1-Jacobi diagonal. */
 static void add_sweep(struct plan *plan, const struct grid_level *level, const float *b,
                       const float *x, float *to, float weight, bool dot)
@@ -56,6 +54,8 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 {
     struct grid grid = {0};
     direction_set directions = 0;
+    if (m->may_decline && a->known.mixed_units)
+        return false;
     if (!find_grid(a->entries, &grid, &directions)) {
         snprintf(m->detail, sizeof m->detail, "no grid was found");
         return false;
@@ -63,7 +63,8 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     struct multigrid *mg = m->own = arena_host(&m->memory, 1, sizeof *mg);
     if (!mg)
         return true;
-    build_hierarchy(&m->memory, a->entries, grid, directions, &stencil_level, mg);
+    if (!build_hierarchy(m, a->entries, grid, directions, &stencil_level))
+        return false;
 
     char depth[16] = "";
     if (grid.side[2] > 1)

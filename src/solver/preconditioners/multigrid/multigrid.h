@@ -4,6 +4,7 @@
 #include "kernels/multigrid/kernels.h"
 #include "solver/matrix/stored.h"
 #include "solver/preconditioners/cycle.h"
+#include "solver/preconditioners/preconditioner.h"
 
 struct grid_level {
     struct stencil a;
@@ -23,9 +24,9 @@ typedef unsigned direction_set;
 /* Looks for a grid on which every nonzero joins neighbours. */
 bool find_grid(const struct stored_matrix *a, struct grid *grid, direction_set *directions);
 
-/* Builds the levels, and gives each this type in the hierarchy. */
-void build_hierarchy(struct arena *memory, const struct stored_matrix *matrix, struct grid grid,
-                     direction_set directions, const struct level_type *type, struct multigrid *mg);
+/* Builds m's levels, and gives each this type in the hierarchy. Returns false if it declines. */
+bool build_hierarchy(struct preconditioner *m, const struct stored_matrix *matrix, struct grid grid,
+                     direction_set directions, const struct level_type *type);
 
 static inline struct shape transfer_shape(const struct transfer *transfer)
 {

@@ -1,0 +1,149 @@
+/* Sums over a sparse row, in an order that does not depend on the team. Term t goes to chain t mod
+ * 8, and the chains are folded by halves. Where a whole warp takes the row, there are 32 chains. */
+#pragma once
+
+#include <string.h>
+
+#include "kernels/amg/sparse.h"
+#include "kernels/runtime/team.h"
+
+enum { CHAINS = USUAL_LANES };
+
+/* The term of an entry a_ij. All but x and the centre are constants. */
+struct summand {
+    bool absolute; /* |a_ij| rather than a_ij, */
+    bool times_x;  /* and if so, times x_j - centre */
+    const float *x;
+    float centre;
+};
+
+/* Folds the chains, of which each lane holds `own`. Every lane gets the sum, and never -0. The
+ * kernel's teams must be IN_STEP, or whole warps. */
+ROW float fold_chains(float *chains, int own, struct team team)
+{
+    FOR_UNROLLED(int half = own / 2; half > 0; half /= 2)
+        FOR_UNROLLED(int c = 0; c < half; c++)
+            chains[c] += chains[c + half];
+    float sum = chains[0];
+    team.in_step = true;
+    FOR_HALVES(half, team)
+        sum += FROM_LANE(sum, team.lane ^ half, team);
+    return sum + 0.0F;
+}
+
+#ifdef __CUDACC__
+
+enum { MOST_IN_FLIGHT = 12 };
+
+/* Or the compiler works the address out afresh for each load. */
+template <class T> ROW const T *held_in_register(const T *pointer)
+{
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
+/* One sum for each line of row i's blocks. */
+ROW void sum_row(const struct sparse *a, int i, struct summand of, int form, float *sums)
+{
+    const struct team team = own_team(form);
+    const int size = size_in(form), terms = length_of(a, i) * size;
+    const int own = team.lanes < CHAINS ? CHAINS / team.lanes : 1;
+    const int in_flight = size > 1 ? 4 : team.lanes == WARP ? MOST_IN_FLIGHT : CHAINS;
+    const int *columns = a->columns + a->starts[i];
+    const float *values = a->values + a->starts[i] * size * size;
+
+    float chains[LARGEST_BLOCK][CHAINS] = EMPTY;
+    FOR_ROLLED(int first = team.lane; first < terms; first += in_flight * team.lanes) {
+        const int *own_columns = held_in_register(columns + (size == 1 ? first : 0));
+        const float *own_values = held_in_register(values + first);
+        int column[MOST_IN_FLIGHT];
+        float value[MOST_IN_FLIGHT][LARGEST_BLOCK];
+        FOR_UNROLLED(int u = 0; u < in_flight; u++) {
+            const int ahead = u * team.lanes;
+            const unsigned t = first + ahead;
+            const bool inside = ahead < terms - first;
+            column[u] = !of.times_x || !inside ? -1
+                        : size == 1            ? own_columns[ahead]
+                                               : (int)(own_columns[t / size] * size + t % size);
+            FOR_UNROLLED(int r = 0; r < size; r++)
+                value[u][r] = inside ? (own_values + (int64_t)r * terms)[ahead] : 0;
+        }
+        FOR_UNROLLED(int u = 0; u < in_flight; u++) {
+            const float x = !of.times_x ? 1 : (column[u] < 0 ? 0 : of.x[column[u]]) - of.centre;
+            FOR_UNROLLED(int r = 0; r < size; r++)
+                chains[r][u % own] += (of.absolute ? fabs(value[u][r]) : value[u][r]) * x;
+        }
+    }
+    FOR_UNROLLED(int r = 0; r < size; r++)
+        sums[r] = fold_chains(chains[r], own, team);
+}
+
+#else
+
+typedef float floats __attribute__((vector_size(CHAINS * sizeof(float))));
+typedef int32_t masks __attribute__((vector_size(CHAINS * sizeof(float))));
+
+/* Adds terms t to t + 7 to the chains of each line. Those past the row's end are masked. */
+ROW void add_terms(const struct sparse *a, int i, struct summand of, int size, int t,
+                   floats *chains)
+{
+    static const int32_t window[2 * CHAINS] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    const int terms = length_of(a, i) * size;
+    const int *columns = a->columns + a->starts[i];
+    masks inside;
+    memcpy(&inside, &window[terms - t < CHAINS ? CHAINS - (terms - t) : 0], sizeof inside);
+
+#define X(c) of.x[(size_t)columns[(size_t)(t + c) / size] * size + (size_t)(t + c) % size]
+    floats x = {1, 1, 1, 1, 1, 1, 1, 1};
+    if (of.times_x)
+        x = (floats){X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)} - of.centre;
+#undef X
+    x = (floats)((masks)x & inside);
+    FOR_UNROLLED(int r = 0; r < size; r++) {
+        masks values;
+        memcpy(&values, a->values + a->starts[i] * size * size + (int64_t)r * terms + t,
+               sizeof values);
+        chains[r] += (floats)(of.absolute ? values & INT32_MAX : values) * x;
+    }
+}
+
+ROW void sum_row(const struct sparse *a, int i, struct summand of, int form, float *sums)
+{
+    typedef float four __attribute__((vector_size(4 * sizeof(float))));
+    const int size = size_in(form), terms = length_of(a, i) * size;
+    floats chains[LARGEST_BLOCK] = {{0}};
+    if ((form & WHOLE_WARP) || __builtin_expect(length_of(a, i) > LONG_ROW, 0)) {
+        floats parts[WARP / CHAINS][LARGEST_BLOCK] = {{{0}}};
+        for (int t = 0; t < terms; t += CHAINS)
+            add_terms(a, i, of, size, t, parts[t % WARP / CHAINS]);
+        FOR_UNROLLED(int r = 0; r < size; r++)
+            chains[r] = (parts[0][r] + parts[2][r]) + (parts[1][r] + parts[3][r]);
+    } else {
+        for (int t = 0; t < terms; t += CHAINS)
+            add_terms(a, i, of, size, t, chains);
+    }
+    FOR_UNROLLED(int r = 0; r < size; r++) {
+        const floats c = chains[r];
+        const four half = (four){c[0], c[1], c[2], c[3]} + (four){c[4], c[5], c[6], c[7]};
+        const four quarter = half + (four){half[2], half[3], half[2], half[3]};
+        sums[r] = (quarter[0] + quarter[1]) + 0.0F;
+    }
+}
+
+#endif
+
+/* In a matrix with no blocks. */
+ROW float sum_scalars(const struct sparse *a, int i, struct summand of, int form)
+{
+    float sum = 0;
+    sum_row(a, i, of, form % OWN_FLAG, &sum);
+    return sum;
+}
+
+/* The sum of a_ij (x_j - centre). */
+ROW float row_times(const struct sparse *a, int i, const float *x, float centre, int form)
+{
+    const struct summand of = {false, true, x, centre};
+    return sum_scalars(a, i, of, form);
+}

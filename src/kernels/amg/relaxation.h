@@ -1,0 +1,106 @@
+/* Smoothing on one level by weighted l1-Jacobi sweeps, the scales of those, and the last level. */
+#pragma once
+
+#include "kernels/amg/chains.h"
+#include "kernels/amg/kernels.h"
+
+/* What a sweep makes of one unknown, or its defect. */
+ROW float relaxed(const struct relaxation *in, float x, float b, float scale, float product)
+{
+    if (in->weight == 0)
+        return scale > 0 ? b - product : 0;
+    return scale > 0 ? fma(in->weight * scale, b - product, x) : -scale * b;
+}
+
+ROW struct row relax_from_zero_row(const struct relaxation *in, int i, UNUSED int form)
+{
+    const float scale = in->m.scale[i];
+    return row_storing(in->to, (scale > 0 ? in->weight : -1) * scale * in->b[i]);
+}
+
+ROW struct row relax_row(const struct relaxation *in, int i, int form)
+{
+    const float x = in->x[i], b = in->b[i], scale = in->m.scale[i], row_sum = in->m.row_sums[i];
+    const float product = fma(row_sum, x, row_times(&in->m.a, i, in->x, x, form));
+    if (own_team(form).lane == 0)
+        in->to[i] = relaxed(in, x, b, scale, product);
+    return empty_row();
+}
+
+/* sums[r], in a way that leaves a GPU's sums in their registers. */
+ROW float line_of(const float *sums, int r, int size)
+{
+    float sum = sums[0];
+    FOR_UNROLLED(int other = 1; other < size; other++)
+        sum = other == r ? sums[other] : sum;
+    return sum;
+}
+
+ROW struct row relax_blocks_row(const struct relaxation *in, int node, int form)
+{
+    const int size = size_in(form);
+    const struct summand of = {false, true, in->x, 0};
+    float products[LARGEST_BLOCK] = EMPTY;
+    sum_row(&in->m.a, node, of, form, products);
+    FOR_LANES(r, 0, size, own_team(form)) {
+        const int i = node * size + r;
+        in->to[i] = relaxed(in, in->x[i], in->b[i], in->m.scale[i], line_of(products, r, size));
+    }
+    return empty_row();
+}
+
+ROW float inverse_or_zero(float value)
+{
+    return value >= FLT_MIN ? 1 / value : 0;
+}
+
+/* With the diagonal counted by its size, the smoother is positive whatever rounding has done. */
+ROW struct row survey_graph_row(const struct graph_survey *in, int i, int form)
+{
+    const struct summand values = {false, false, NULL, 0}, sizes = {true, false, NULL, 0};
+    const float sum = sum_scalars(&in->m.a, i, values, form);
+    const float size = sum_scalars(&in->m.a, i, sizes, form);
+    if (own_team(form).lane == 0) {
+        const float diagonal = in->m.row_sums[i] - sum, norm = fabs(diagonal) + size;
+        in->diagonal[i] = diagonal;
+        in->norms[i] = norm;
+        in->m.scale[i] = size > 0 ? inverse_or_zero(norm) : -inverse_or_zero(diagonal);
+    }
+    return empty_row();
+}
+
+/* to = diag(A)^-1/2 */
+ROW struct row block_units_row(const struct relaxation *in, int i, int form)
+{
+    const int size = size_in(form), node = i / size, k = find_column(&in->m.a, node, node);
+    const struct block block = block_at(&in->m.a, node, k, size, size);
+    const float diagonal = k < 0 ? 0 : block.values[i % size * (block.pitch + 1)];
+    return row_storing(in->to, sqrt(inverse_or_zero(diagonal)));
+}
+
+/* The l1 norms of A scaled to a unit diagonal, by x from above, as kinds differ in their units. */
+ROW struct row block_scale_row(const struct relaxation *in, int node, int form)
+{
+    const int size = size_in(form);
+    const struct summand of = {true, true, in->x, 0};
+    float norms[LARGEST_BLOCK] = EMPTY;
+    sum_row(&in->m.a, node, of, form, norms);
+    FOR_LANES(r, 0, size, own_team(form)) {
+        const int i = node * size + r;
+        if (in->x[i] > 0)
+            in->m.scale[i] = in->x[i] / line_of(norms, r, size);
+    }
+    return empty_row();
+}
+
+ROW struct row dense_solve_row(const struct dense_solve *in, int i, UNUSED int form)
+{
+    enum { IN_FLIGHT = 16 };
+    double sum = 0;
+    for (int first = 0; first < in->n; first += IN_FLIGHT)
+        FOR_UNROLLED(int k = 0; k < IN_FLIGHT; k++) {
+            const int j = first + k < in->n ? first + k : 0;
+            sum = fma(in->inverse[j * in->n + i], first + k < in->n ? (double)in->b[j] : 0, sum);
+        }
+    return row_storing(in->x, (float)sum);
+}

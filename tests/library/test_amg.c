@@ -1,0 +1,386 @@
+#include <stdlib.h>
+
+#include "solver/api/solver.h"
+#include "solver/preconditioners/amg/amg.h"
+#include "solving.h"
+
+static struct model shuffled_cube(void)
+{
+    const struct model cube = lattice_model((struct lattice){{23, 19, 17}});
+    return shuffled(&cube);
+}
+
+/* Enough rows for a GPU to give each of them few lanes. */
+static struct model large_square(void)
+{
+    return lattice_model((struct lattice){{230, 210, 1}, .box = true});
+}
+
+/* A closed lattice with other strengths, where 0 takes a spring out. */
+static struct model reweighted(struct lattice lattice, double (*factor)(int i, int j), int spare)
+{
+    lattice.closed = true;
+    const struct model even = lattice_model(lattice);
+    struct model model = empty_model(even.n, even.count + spare);
+    for (const struct pair *p = even.pairs; p < even.pairs + even.count; p++)
+        couple(&model, p->i, p->j, -p->value * factor(p->i, p->j));
+    return model;
+}
+
+static double in_patches(int i, int j)
+{
+    return i % 90 / 9 % 3 == 1 && j % 90 / 9 % 3 == 1 && i / 900 % 2 && j / 900 % 2 ? 1e6 : 1;
+}
+
+static struct model jumps(void)
+{
+    struct model model = reweighted((struct lattice){{90, 80, 1}}, in_patches, 0);
+    shift(&model, 1e-2);
+    return model;
+}
+
+static double half_cut(UNUSED int i, UNUSED int j)
+{
+    return below(2);
+}
+
+/* Hundreds of parts, each singular, and some empty rows. */
+static struct model islands(void)
+{
+    struct model model = reweighted((struct lattice){{70, 60, 1}}, half_cut, 0);
+    balance(&model);
+    return model;
+}
+
+static double unchanged(UNUSED int i, UNUSED int j)
+{
+    return 1;
+}
+
+/* The products then have rows for each of a GPU's ways to gather them. */
+static struct model hubs(void)
+{
+    struct model model = reweighted((struct lattice){{150, 120, 1}}, unchanged, 9000);
+    for (int hub = 0, every = 3; hub < 4; hub++, every *= 4)
+        for (int i = 400; i < model.n; i += every)
+            couple(&model, 2 * hub, i, 0.05);
+    shift(&model, 1e-4);
+    return model;
+}
+
+static struct model no_geometry(void)
+{
+    struct model model = empty_model(4000, 12000);
+    for (int i = 3; i < model.n; i++)
+        for (int k = 0; k < 3; k++)
+            couple(&model, i, (int)(pow(uniform(), 2) * (double)(i - 2)) / 3 * 3 + k, 1);
+    shift(&model, 1e-4);
+    return model;
+}
+
+/* The fourth-order Laplacian, 1 -16 30 -16 1 along both axes. */
+static struct model positive_couplings(void)
+{
+    struct model model = empty_model(70 * 70, 4 * 70 * 70);
+    for (int i = 0; i < model.n; i++)
+        for (int step = 1; step <= 2; step++) {
+            if (i % 70 + step < 70)
+                model.pairs[model.count++] = (struct pair){i, i + step, step == 1 ? -16 : 1};
+            if (i / 70 + step < 70)
+                model.pairs[model.count++] = (struct pair){i, i + 70 * step, step == 1 ? -16 : 1};
+        }
+    shift(&model, 60);
+    return model;
+}
+
+static struct model mixed_units(void)
+{
+    struct model model = lattice_model((struct lattice){{70, 60, 1}});
+    double *units = random_vector(model.n);
+    for (int i = 0; i < model.n; i++) {
+        units[i] = pow(10, 6 * uniform() - 3);
+        model.diagonal[i] *= units[i] * units[i];
+        model.b[i] *= units[i];
+    }
+    for (struct pair *p = model.pairs; p < model.pairs + model.count; p++)
+        p->value *= units[p->i] * units[p->j];
+    return model;
+}
+
+static struct model beam(void)
+{
+    return truss_model((int[]){30, 7, 6}, true);
+}
+
+static struct model unseen(struct model model)
+{
+    model.coordinates = NULL;
+    model.points = 0;
+    return model;
+}
+
+static struct model unseen_beam(void)
+{
+    return unseen(beam());
+}
+
+static struct model free_sheet(void)
+{
+    struct model model = truss_model((int[]){50, 30, 1}, false);
+    balance(&model);
+    return model;
+}
+
+/* Rollers along two edges, with the unknowns that they hold taken out. */
+static struct model on_rollers(void)
+{
+    const struct model sheet = truss_model((int[]){51, 30, 1}, false);
+    int *numbers = scratch(sheet.n, sizeof *numbers), n = 0;
+    double *at = scratch(2 * (size_t)sheet.n, sizeof *at);
+    for (int i = 0; i < sheet.n; i++) {
+        numbers[i] = (i % 2 ? i / 2 < 51 : i / 2 % 51 == 0) ? -1 : n++;
+        if (numbers[i] >= 0)
+            memcpy(&at[2 * numbers[i]], &sheet.coordinates[i - i % 2], 2 * sizeof *at);
+    }
+    struct model model = renumbered(&sheet, numbers, n);
+    model.coordinates = at;
+    model.points = n;
+    model.dimensions = 2;
+    return model;
+}
+
+static struct model unseen_on_rollers(void)
+{
+    return unseen(on_rollers());
+}
+
+static struct model on_penalties(void)
+{
+    struct model model = truss_model((int[]){51, 30, 1}, false);
+    for (int i = 0; i < model.n; i++)
+        model.diagonal[i] += (i % 2 ? i / 2 < 51 : i / 2 % 51 == 0) ? 1e20 : 0;
+    return model;
+}
+
+static struct model tiny(void)
+{
+    return lattice_model((struct lattice){{5, 5, 4}});
+}
+
+static const struct {
+    struct model (*make)(void);
+    int most_iterations;
+    const char *detail;
+} kinds[] = {
+    {shuffled_cube, 11, "levels"},
+    {large_square, 16, "levels"},
+    {jumps, 15, "levels"},
+    {islands, 14, "levels"},
+    {hubs, 12, "levels"},
+    {no_geometry, 9, "levels"},
+    {positive_couplings, 14, "levels"},
+    {mixed_units, 12, "mixed units"},
+    {beam, 32, "3 unknowns a node, with rotations"},
+    {unseen_beam, 75, "3 unknowns a node"},
+    {free_sheet, 16, "2 unknowns a node, with rotations"},
+    {on_rollers, 25, "2 unknowns a node, with rotations"},
+    {unseen_on_rollers, 29, "2 unknowns a node"},
+    {on_penalties, 26, "2 unknowns a node, with rotations"},
+    {tiny, 2, "1 level"},
+};
+
+static struct model model_of_kind(int kind)
+{
+    seed_random(kind);
+    return kinds[kind].make();
+}
+
+START_TEST(each_kind_takes_few_cycles_with_the_bits_of_one_thread)
+{
+    const struct model model = model_of_kind(_i);
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_AMG});
+    assert_converges(&outcome, kinds[_i].most_iterations);
+    ck_assert_str_eq(outcome.detail + strlen(outcome.detail) - strlen(kinds[_i].detail),
+                     kinds[_i].detail);
+    ck_assert_uint_eq(outcome.result.warnings & ~CGSOLVE_SWAMPED_RHS, 0);
+
+    struct request request = {CGSOLVE_AMG};
+    const cgsolve_device_options one_thread = {sizeof one_thread, .threads = 1};
+    const cgsolve_matrix triangle =
+        describe(&model, (cgsolve_matrix){.format = CGSOLVE_COO, CGSOLVE_LOWER});
+    request.matrix = &triangle;
+    MUST(cgsolve_device_open("cpu", &one_thread, &request.device, &error));
+    request.device->forbidden = ~0U;
+    const struct outcome plain = solve(&model, request);
+    cgsolve_device_close(request.device);
+    assert_same_bits(&model, &outcome, &plain);
+}
+END_TEST
+
+START_TEST(the_cycle_is_symmetric_and_positive)
+{
+    struct model model = model_of_kind(_i);
+    assert_symmetric_and_positive(&model, CGSOLVE_AMG, balance);
+}
+END_TEST
+
+START_TEST(single_precision_converges_too)
+{
+    const struct model model = model_of_kind(_i);
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_AMG, CGSOLVE_SINGLE});
+    assert_converges(&outcome, 4 * kinds[_i].most_iterations);
+}
+END_TEST
+
+/* A level's matrix times x, in double. */
+static double *level_times(const struct level_matrix *m, const double *x)
+{
+    const int n = m->a.rows;
+    const int64_t *starts = host_copy(m->a.starts, (n + 1) * sizeof *starts);
+    const int *columns = host_copy(m->a.columns, m->a.count * sizeof *columns);
+    const float *values = host_copy(m->a.values, m->a.count * sizeof *values);
+    const float *row_sums = host_copy(m->row_sums, n * sizeof *row_sums);
+    double *y = scratch(n, sizeof *y);
+    for (int i = 0; i < n; i++) {
+        y[i] = row_sums[i] * x[i];
+        for (int64_t at = starts[i]; at < starts[i + 1]; at++)
+            y[i] += values[at] * (x[columns[at]] - x[i]);
+    }
+    return y;
+}
+
+START_TEST(each_level_is_the_galerkin_product_of_the_one_before)
+{
+    const struct model model = model_of_kind(_i);
+    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_AMG});
+    const struct amg *amg = solver->current->setup.m.own;
+    ck_assert_int_gt(amg->hierarchy.count, 1);
+    for (const struct sparse_level *fine = amg->levels;
+         fine < amg->levels + amg->hierarchy.count - 1; fine++) {
+        const int n = fine->graph.a.rows, coarse_n = fine[1].graph.a.rows;
+        const struct interpolation *p = host_copy(fine->p.rows, n * sizeof *p);
+        double *y = random_vector(coarse_n), *py = scratch(n, sizeof *py);
+        for (int k = 0; k < n * WEIGHTS; k++)
+            py[k / WEIGHTS] +=
+                p[k / WEIGHTS].weight[k % WEIGHTS] * y[p[k / WEIGHTS].column[k % WEIGHTS]];
+        const double *apy = level_times(&fine->graph, py);
+        double *gap = level_times(&fine[1].graph, y), gaps = 0, sizes = 0;
+        for (int i = 0; i < coarse_n; i++)
+            sizes += fabs(gap[i]);
+        for (int k = 0; k < n * WEIGHTS; k++)
+            gap[p[k / WEIGHTS].column[k % WEIGHTS]] -=
+                p[k / WEIGHTS].weight[k % WEIGHTS] * apy[k / WEIGHTS];
+        for (int i = 0; i < coarse_n; i++)
+            gaps += fabs(gap[i]);
+        ck_assert_double_le(gaps, 1e-4 * sizes);
+    }
+    cgsolve_solver_destroy(solver);
+}
+END_TEST
+
+static struct outcome solve_after_update(cgsolve_solver *solver, const struct model *model)
+{
+    const cgsolve_matrix matrix = as_csr(model);
+    MUST(cgsolve_solver_update(solver, &matrix, 1, &error));
+    return solve_with(solver, model, (struct request){0});
+}
+
+START_TEST(kept_aggregates_serve_new_values_and_a_new_pattern)
+{
+    struct model model = model_of_kind(_i);
+    const struct pair last = model.pairs[--model.count];
+    model.diagonal[last.i] += fabs(last.value);
+    model.diagonal[last.j] += fabs(last.value);
+    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_AMG});
+    const struct outcome first = solve_with(solver, &model, (struct request){0});
+    const struct outcome again = solve_after_update(solver, &model);
+    assert_same_bits(&model, &first, &again);
+
+    /* Levels that were not redone would take many times the iterations. */
+    for (int i = 0; i < model.n / 2; i++)
+        model.diagonal[i] *= 3;
+    const struct outcome changed = solve_after_update(solver, &model);
+    assert_converges(&changed, kinds[_i].most_iterations + 2);
+    couple(&model, 0, model.n - 1, model.diagonal[0] / 8);
+    const struct outcome joined = solve_after_update(solver, &model);
+    assert_converges(&joined, 2 * kinds[_i].most_iterations);
+    cgsolve_solver_destroy(solver);
+}
+END_TEST
+
+static double towards_walls(int i, int j)
+{
+    const double width = pow(1.15, abs(i % 70 - 35)), height = pow(1.15, abs(i / 70 - 35));
+    return j == i + 1 ? height / width : width / height;
+}
+
+START_TEST(auto_takes_it_with_no_grid_a_stretched_one_or_mixed_units)
+{
+    struct model model = _i == 0   ? shuffled_cube()
+                         : _i == 1 ? mixed_units()
+                                   : reweighted((struct lattice){{70, 70, 1}}, towards_walls, 0);
+    balance(&model);
+    const struct outcome outcome = solve(&model, (struct request){0});
+    assert_converges(&outcome, 20);
+    ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_AMG);
+}
+END_TEST
+
+START_TEST(auto_settles_for_jacobi_where_it_does_not_fit)
+{
+    const struct model model = shuffled_cube();
+    const int64_t memory = test_device->memory_bytes;
+    test_device->memory_bytes = 240 * (int64_t)model.n;
+    const struct outcome outcome = solve(&model, (struct request){0});
+    test_device->memory_bytes = memory;
+    assert_converges(&outcome, 200);
+    ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_JACOBI);
+    ck_assert_uint_eq(outcome.result.warnings, CGSOLVE_SETTLED_FOR_JACOBI);
+}
+END_TEST
+
+START_TEST(coordinates_may_have_any_origin_and_units)
+{
+    const struct model model = beam();
+    for (int k = 0; k < model.n; k++)
+        model.coordinates[k] = (model.coordinates[k] + 5e6) * (_i ? 1e-30 : 1e30);
+    const struct outcome outcome = solve(&model, (struct request){0});
+    assert_converges(&outcome, 35);
+}
+END_TEST
+
+START_TEST(bad_coordinates_are_refused_and_stray_ones_are_warned_of)
+{
+    static const char *const causes[] = {"point 5", "4 dimensions", "for 7 points"};
+    struct model model = beam();
+    const cgsolve_matrix matrix = as_csr(&model);
+    model.points--;
+    const struct outcome outcome = solve(&model, (struct request){0});
+    ck_assert_uint_eq(outcome.result.warnings, CGSOLVE_COORDINATES_UNUSED);
+
+    model.coordinates[16] = NAN;
+    const cgsolve_setup_options options = {sizeof options, .coordinates = model.coordinates,
+                                           _i == 2 ? 7 : model.points, _i == 1 ? 4 : 3};
+    cgsolve_solver *solver = NULL;
+    cgsolve_error error;
+    ck_assert_int_eq(cgsolve_solver_create(test_device, &matrix, &options, &solver, &error),
+                     CGSOLVE_INVALID_COORDINATES);
+    ck_assert_msg(strstr(error.message, causes[_i]), "%s", error.message);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_scratch_fixture(tests);
+    tcase_add_loop_test(tests, each_kind_takes_few_cycles_with_the_bits_of_one_thread, 0,
+                        COUNT(kinds));
+    tcase_add_loop_test(tests, the_cycle_is_symmetric_and_positive, 0, COUNT(kinds));
+    tcase_add_loop_test(tests, single_precision_converges_too, 2, COUNT(kinds));
+    tcase_add_loop_test(tests, each_level_is_the_galerkin_product_of_the_one_before, 0,
+                        COUNT(kinds) - 1);
+    tcase_add_loop_test(tests, kept_aggregates_serve_new_values_and_a_new_pattern, 2, COUNT(kinds));
+    tcase_add_loop_test(tests, auto_takes_it_with_no_grid_a_stretched_one_or_mixed_units, 0, 3);
+    tcase_add_test(tests, auto_settles_for_jacobi_where_it_does_not_fit);
+    tcase_add_loop_test(tests, coordinates_may_have_any_origin_and_units, 0, 2);
+    tcase_add_loop_test(tests, bad_coordinates_are_refused_and_stray_ones_are_warned_of, 0, 3);
+}
