@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import scipy.sparse
 
 from cgsolve import Solver, cg
 
@@ -130,3 +131,19 @@ def test_a_closed_solver_says_so(a, b):
     solver.close()
     with pytest.raises(ValueError, match="closed"):
         solver.solve(b)
+
+
+def test_coordinates_come_either_way_round():
+    a = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (600, 600))
+    points = np.random.default_rng(0).random((200, 3))
+    solvers = [
+        Solver(a, preconditioner="amg", coordinates=each)
+        for each in (points, points.T, points.tolist())
+    ]
+    assert all("with rotations" in solver.preconditioner_detail for solver in solvers)
+    first, *others = (solver.solve(np.ones(600), max_iterations=5).x for solver in solvers)
+    assert all(np.array_equal(first, x) for x in others)
+    with pytest.raises(ValueError, match="shape"):
+        Solver(a, coordinates=points.ravel())
+    with pytest.raises(ValueError, match="7 points"):
+        Solver(a, coordinates=points[:7])

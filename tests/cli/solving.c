@@ -45,6 +45,31 @@ START_TEST(goes_on_from_an_unfinished_result)
 }
 END_TEST
 
+static void write_points(const char *path, int rows, int columns, const char *last)
+{
+    FILE *file = fopen(path, "w");
+    fprintf(file, "%%%%MatrixMarket matrix array real general\n%d %d\n", rows, columns);
+    for (int k = 1; k < rows * columns; k++)
+        fprintf(file, "%d\n", k);
+    fprintf(file, "%s\n", last);
+    fclose(file);
+}
+
+START_TEST(takes_coordinates_either_way_round_and_names_a_bad_file)
+{
+    write_system(400);
+    write_points("xy.mtx", _i ? 2 : 200, _i ? 200 : 2, "0");
+    run(0, SYSTEM "--preconditioner amg --coordinates xy.mtx --json");
+    ASSERT_HOLDS(reported_text("preconditioner_detail"), "2 unknowns a node, with rotations");
+    remove("solution.h5");
+    refused(SYSTEM "--coordinates xy.mtx -o xy.mtx --force", "xy.mtx");
+    write_points("xy.mtx", _i ? 2 : 200, _i ? 200 : 2, "nan");
+    refused(SYSTEM "--coordinates xy.mtx", "xy.mtx: the coordinates hold NaN or Inf at point 199");
+    write_points("xy.mtx", _i ? 4 : 401, _i ? 200 : 2, "0");
+    refused(SYSTEM "--coordinates xy.mtx", "a matrix of 400 rows needs (points, 2 or 3)");
+}
+END_TEST
+
 START_TEST(compares_with_a_reference)
 {
     write_multiples("near.mtx", true, 1, (double[]){1 / (1 + 1e-5)});
@@ -149,6 +174,7 @@ void add_solving_tests(TCase *tests)
 {
     tcase_add_test(tests, writes_x_and_its_history);
     tcase_add_test(tests, goes_on_from_an_unfinished_result);
+    tcase_add_loop_test(tests, takes_coordinates_either_way_round_and_names_a_bad_file, 0, 2);
     tcase_add_test(tests, compares_with_a_reference);
     tcase_add_test(tests, compares_vectors_whose_squares_overflow);
     tcase_add_test(tests, reports_the_worst_of_several_vectors);

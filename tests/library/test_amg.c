@@ -326,6 +326,18 @@ START_TEST(auto_takes_it_with_no_grid_a_stretched_one_or_mixed_units)
 }
 END_TEST
 
+START_TEST(auto_does_not_give_it_up_while_a_slender_solid_starts_slowly)
+{
+    struct model model = unseen(truss_model((int[]){200, 6, 5}, true));
+    for (int i = 0; i < model.n; i++)
+        model.b[i] = i % 3 == 1;
+    const struct outcome outcome = solve(&model, (struct request){.rtol = 1e-5});
+    assert_converges(&outcome, 500);
+    ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_AMG);
+    ck_assert_double_gt(outcome.history[70], outcome.history[0]);
+}
+END_TEST
+
 START_TEST(auto_settles_for_jacobi_where_it_does_not_fit)
 {
     const struct model model = shuffled_cube();
@@ -336,6 +348,18 @@ START_TEST(auto_settles_for_jacobi_where_it_does_not_fit)
     assert_converges(&outcome, 200);
     ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_JACOBI);
     ck_assert_uint_eq(outcome.result.warnings, CGSOLVE_SETTLED_FOR_JACOBI);
+}
+END_TEST
+
+START_TEST(set_up_and_solve_fit_in_three_times_the_csr_arrays_and_200_bytes_a_row)
+{
+    const struct model model = model_of_kind(_i);
+    const int64_t memory = test_device->memory_bytes, entries = 2 * (int64_t)model.count + model.n;
+    const int64_t fixed = 1 << 20; /* the last level, and the workers' scratch */
+    test_device->memory_bytes = 3 * (12 * entries + 4 * model.n) + 200 * model.n + fixed;
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_AMG});
+    test_device->memory_bytes = memory;
+    assert_converges(&outcome, kinds[_i].most_iterations);
 }
 END_TEST
 
@@ -380,7 +404,10 @@ void add_tests(TCase *tests)
                         COUNT(kinds) - 1);
     tcase_add_loop_test(tests, kept_aggregates_serve_new_values_and_a_new_pattern, 2, COUNT(kinds));
     tcase_add_loop_test(tests, auto_takes_it_with_no_grid_a_stretched_one_or_mixed_units, 0, 3);
+    tcase_add_test(tests, auto_does_not_give_it_up_while_a_slender_solid_starts_slowly);
     tcase_add_test(tests, auto_settles_for_jacobi_where_it_does_not_fit);
+    tcase_add_loop_test(
+        tests, set_up_and_solve_fit_in_three_times_the_csr_arrays_and_200_bytes_a_row, 0, 2);
     tcase_add_loop_test(tests, coordinates_may_have_any_origin_and_units, 0, 2);
     tcase_add_loop_test(tests, bad_coordinates_are_refused_and_stray_ones_are_warned_of, 0, 3);
 }

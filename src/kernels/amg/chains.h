@@ -84,6 +84,8 @@ ROW void sum_row(const struct sparse *a, int i, struct summand of, int form, flo
 typedef float floats __attribute__((vector_size(CHAINS * sizeof(float))));
 typedef int32_t masks __attribute__((vector_size(CHAINS * sizeof(float))));
 
+enum { AHEAD = 512 }; /* values, which the processor is slow to fetch of its own accord */
+
 /* Adds terms t to t + 7 to the chains of each line. Those past the row's end are masked. */
 ROW void add_terms(const struct sparse *a, int i, struct summand of, int size, int t,
                    floats *chains)
@@ -94,6 +96,7 @@ ROW void add_terms(const struct sparse *a, int i, struct summand of, int size, i
     masks inside;
     memcpy(&inside, &window[terms - t < CHAINS ? CHAINS - (terms - t) : 0], sizeof inside);
 
+    __builtin_prefetch(columns + t / size + AHEAD);
 #define X(c) of.x[(size_t)columns[(size_t)(t + c) / size] * size + (size_t)(t + c) % size]
     floats x = {1, 1, 1, 1, 1, 1, 1, 1};
     if (of.times_x)
@@ -101,9 +104,10 @@ ROW void add_terms(const struct sparse *a, int i, struct summand of, int size, i
 #undef X
     x = (floats)((masks)x & inside);
     FOR_UNROLLED(int r = 0; r < size; r++) {
+        const float *line = a->values + a->starts[i] * size * size + (int64_t)r * terms;
         masks values;
-        memcpy(&values, a->values + a->starts[i] * size * size + (int64_t)r * terms + t,
-               sizeof values);
+        memcpy(&values, line + t, sizeof values);
+        __builtin_prefetch(line + t + AHEAD);
         chains[r] += (floats)(of.absolute ? values & INT32_MAX : values) * x;
     }
 }

@@ -6,6 +6,7 @@
 /* Iterations in which a strong preconditioner must halve the residual. The more there is to fall
  * back on, the sooner it is given up. */
 enum { PATIENCE_BEFORE_DOUBLE = 12, PATIENCE_BEFORE_JACOBI = 60, PATIENCE = 1000 };
+enum { SLOW_START = 60 }; /* in place of the first, for one that starts slowly */
 
 /* By the iteration's type. A restart's updated residual parts from the true one somewhat above the
  * unit roundoff, so it aims for no greater `reduction`. Curvatures that lie further apart than
@@ -40,6 +41,8 @@ static bool has_fallback(const struct solve *t)
 static int64_t patience(const struct solve *t)
 {
     const bool in_f32 = t->configuration->real == F32;
+    if (t->configuration->preconditioner->starts_slowly)
+        return in_f32 ? SLOW_START : PATIENCE;
     if (t->configuration->preconditioner->strong)
         return in_f32            ? PATIENCE_BEFORE_DOUBLE
                : has_fallback(t) ? PATIENCE_BEFORE_JACOBI

@@ -44,6 +44,8 @@ struct preconditioner_type {
     struct array (*add_apply)(struct plan *plan, const struct preconditioning *m, struct array r);
     /* Optional. Sets up for new values more cheaply, with the help of the set-up `old`. */
     void (*refresh)(struct preconditioner *m, const struct linear_operator *a, const void *old);
+    /* Though strong, it serves matrices such as slender solids, whose residual rises at first. */
+    bool starts_slowly;
 };
 
 extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
