@@ -68,7 +68,10 @@ def points_of(coordinates: Any, device: _abi.DeviceInfo) -> Array:
     if len(shape) != 2 or not {2, 3} & set(shape):
         msg = f"coordinates must have the shape (points, 2 or 3) or its transpose, not {shape}"
         raise ValueError(msg)
-    return Array(coordinates if shape[1] in (2, 3) else coordinates.T, "coordinates", device)
+    if shape[1] not in (2, 3):
+        is_tensor = hasattr(coordinates, "contiguous")  # PyTorch
+        coordinates = coordinates.T.contiguous() if is_tensor else coordinates.T.copy()
+    return Array(coordinates, "coordinates", device)
 
 
 def _on_host(array: Any, name: str, types: tuple[str, ...]) -> Any:

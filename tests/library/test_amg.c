@@ -308,6 +308,39 @@ START_TEST(kept_aggregates_serve_new_values_and_a_new_pattern)
 }
 END_TEST
 
+START_TEST(kept_aggregates_serve_rows_that_have_become_the_identity)
+{
+    struct model model = shuffled_cube();
+    scale_matrix(&model, 1e-4);
+    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_AMG});
+    for (struct pair *p = model.pairs; p < model.pairs + model.count; p++)
+        p->value = p->i % 200 == 0 || p->j % 200 == 0 ? 0 : p->value;
+    for (int i = 0; i < model.n; i += 200)
+        model.diagonal[i] = 1;
+    const struct outcome outcome = solve_after_update(solver, &model);
+    cgsolve_solver_destroy(solver);
+    assert_converges(&outcome, 13);
+}
+END_TEST
+
+/* A GPU's graph holds the room for the sums, which no attempt at an update may move. */
+START_TEST(a_refused_update_leaves_the_solver_whole)
+{
+    const struct model model = lattice_model((struct lattice){{30, 30, 30}, .box = true});
+    struct model bad = lattice_model((struct lattice){{30, 30, _i ? 60 : 30}, .box = true});
+    bad.diagonal[7] = NAN;
+    const cgsolve_matrix matrix = describe(&bad, (cgsolve_matrix){.format = CGSOLVE_COO});
+    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_AMG});
+    const struct outcome before = solve_with(solver, &model, (struct request){0});
+    const double *partials = solver->queue.partials;
+    ck_assert_int_eq(cgsolve_solver_update(solver, &matrix, 1, NULL), CGSOLVE_INVALID_MATRIX);
+    ck_assert_ptr_eq(solver->queue.partials, partials);
+    const struct outcome after = solve_with(solver, &model, (struct request){0});
+    cgsolve_solver_destroy(solver);
+    assert_same_bits(&model, &before, &after);
+}
+END_TEST
+
 static double towards_walls(int i, int j)
 {
     const double width = pow(1.15, abs(i % 70 - 35)), height = pow(1.15, abs(i / 70 - 35));
@@ -405,6 +438,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, kept_aggregates_serve_new_values_and_a_new_pattern, 2, COUNT(kinds));
     tcase_add_loop_test(tests, auto_takes_it_with_no_grid_a_stretched_one_or_mixed_units, 0, 3);
     tcase_add_test(tests, auto_does_not_give_it_up_while_a_slender_solid_starts_slowly);
+    tcase_add_test(tests, kept_aggregates_serve_rows_that_have_become_the_identity);
+    tcase_add_loop_test(tests, a_refused_update_leaves_the_solver_whole, 0, 2);
     tcase_add_test(tests, auto_settles_for_jacobi_where_it_does_not_fit);
     tcase_add_loop_test(
         tests, set_up_and_solve_fit_in_three_times_the_csr_arrays_and_200_bytes_a_row, 0, 2);

@@ -39,7 +39,8 @@ static struct solve their_solve(const struct trial *t, const double *b, double t
 static struct solve our_solve(const struct trial *t, const double *b, double tolerance,
                               int64_t limit)
 {
-    const cgsolve_setup_options setup = {sizeof setup, CGSOLVE_NONE, t->precision};
+    const cgsolve_setup_options setup = {
+        .size = sizeof setup, .preconditioner = CGSOLVE_NONE, .precision = t->precision};
     cgsolve_solver *solver;
     REQUIRE(cgsolve_solver_create(t->device, t->csr, &setup, &solver, &error));
     cgsolve_solve_options options;

@@ -17,7 +17,7 @@ static struct accumulator accumulator_of(const struct sparse_product *in, int wo
     const int64_t width = in->width + 1;
     int64_t *scratch = in->scratch + 2 * width * worker;
     if (!in->flags[worker])
-        memset(scratch, 0, 2 * width * sizeof *scratch);
+        memset(scratch, 0, width * (sizeof *scratch + sizeof(int)));
     in->flags[worker] = 1;
     int *marks = (int *)(scratch + width);
     return (struct accumulator){scratch, marks, marks + width};

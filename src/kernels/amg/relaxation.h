@@ -62,7 +62,7 @@ ROW struct row survey_graph_row(const struct graph_survey *in, int i, int form)
     const float size = sum_scalars(&in->m.a, i, sizes, form);
     if (own_team(form).lane == 0) {
         const float diagonal = in->m.row_sums[i] - sum, norm = fabs(diagonal) + size;
-        in->diagonal[i] = diagonal;
+        in->diagonal[i] = size > 0 ? diagonal : 0; /* a lone row has no part in coarser levels */
         in->norms[i] = norm;
         in->m.scale[i] = size > 0 ? inverse_or_zero(norm) : -inverse_or_zero(diagonal);
     }

@@ -26,7 +26,7 @@ ROW void bin(const struct binning *in, int64_t i, int64_t j, int64_t place)
 ROW struct row bin_entries_row(const struct binning *in, int k, int form)
 {
     const struct source *s = &in->source;
-    const int64_t first = (int64_t)k * COO_BATCH, end = first + COO_BATCH;
+    const int64_t first = k * in->batch, end = first + in->batch;
     const struct span batch = {first, end < s->entries ? end : s->entries};
     const struct span span = in->rows ? batch : source_span(s, k);
     struct row row = empty_row();

@@ -54,7 +54,8 @@ enum { OFFSETS_USED };
 
 struct binning {
     struct source source;
-    const void *rows; /* of COO */
+    const void *rows; /* of COO, */
+    int64_t batch;    /* and how many of its entries a team takes */
     int place_bits;
     double share;     /* that each entry off the diagonal has in its sum */
     int64_t *cursors; /* each row's count of keys, and then where its next one goes */
@@ -64,8 +65,6 @@ struct binning {
     int *columns;
     double *values;
 };
-
-enum { COO_BATCH = 8 };
 
 /* The totals of CHECK_POINTERS, and of BIN_ENTRIES: how far from the end its first bad entry is. */
 enum { FIRST_DECREASE };

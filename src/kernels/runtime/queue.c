@@ -39,19 +39,21 @@ bool queue_fail(struct queue *queue, cgsolve_status status, const char *format, 
 void queue_reserve_totals(struct queue *queue, int rows)
 {
     /* Each total has its tile sums, and behind them the sums of those, level after level. */
-    const int pitch = tiles_of(rows) + tiles_of(tiles_of(rows)) + 4;
+    const int tiles = tiles_of(rows > SOME_ROWS ? rows : SOME_ROWS);
+    const int pitch = tiles + tiles_of(tiles) + 4;
     if (!queue_ok(queue) || pitch <= queue->partials_pitch)
         return;
-    queue_release_totals(queue);
     const size_t bytes = sizeof(double) * MOST_TOTALS * (size_t)(1 + pitch);
-    queue->totals = queue->device->backend->allocate(queue, bytes);
-    if (!queue->totals) {
+    double *totals = queue->device->backend->allocate(queue, bytes);
+    if (!totals) {
         queue_fail(queue, CGSOLVE_NO_MEMORY, "%s has no room for %zu bytes", queue->device->name,
                    bytes);
         return;
     }
-    queue_zero(queue, queue->totals, bytes);
-    queue->partials = queue->totals + MOST_TOTALS;
+    queue_release_totals(queue);
+    queue_zero(queue, totals, bytes);
+    queue->totals = totals;
+    queue->partials = totals + MOST_TOTALS;
     queue->partials_pitch = pitch;
 }
 

@@ -70,7 +70,8 @@ ROW int64_t index_at(const void *array, bool wide, int64_t at)
     return wide ? ((const int64_t *)array)[at] : ((const int32_t *)array)[at];
 }
 
-/* On a GPU, a whole warp takes a row with more entries than this. */
+/* On a GPU, a whole warp takes a row with more entries than this. So it is also a part of the order
+ * of a team's sums, on any device. */
 enum { LONG_ROW = 128 };
 
 ROW bool is_long_row(struct extents rows, int i)

@@ -84,10 +84,6 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
     if (!solver->current) {
         make_workspace(queue, a->n, solver->options.preconditioner != CGSOLVE_NONE, &solver->work);
         solver->coordinates = take_coordinates(&solver->work.memory, &solver->options, a->n);
-    } else if (a->n != solver->current->matrix.n) {
-        queue_fail(queue, CGSOLVE_INVALID_MATRIX,
-                   "the new matrix has %d rows, and the solver's has %d", a->n,
-                   solver->current->matrix.n);
     }
     a->known.coordinates = solver->coordinates;
     system->setup = (struct setup){operator_of(a), .real = scalar_of(solver->options.precision)};
@@ -157,6 +153,11 @@ cgsolve_status cgsolve_solver_update(cgsolve_solver *solver, const cgsolve_matri
     if (!solver || !matrix)
         return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver or matrix is NULL");
     queue_enter(&solver->queue);
+    cgsolve_matrix given = {0};
+    const int n = solver->current->matrix.n;
+    if (TAKE_STRUCT(&solver->queue, cgsolve_matrix, superdiagonals, &given, matrix) && given.n != n)
+        queue_fail(&solver->queue, CGSOLVE_INVALID_MATRIX,
+                   "the new matrix has %lld rows, and the solver's has %d", (long long)given.n, n);
     set_up(solver, matrix, keep_preconditioner);
     return queue_leave(&solver->queue, error);
 }

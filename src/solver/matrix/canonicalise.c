@@ -38,7 +38,7 @@ static struct binning start_binning(struct arena *scratch, const struct source *
                                     int64_t values)
 {
     const int place_bits = __builtin_clzll((uint64_t)source->n);
-    if (values >> place_bits > 0 || values / COO_BATCH > CGSOLVE_MAX_ROWS)
+    if (values >> place_bits > 0)
         queue_fail(scratch->queue, CGSOLVE_INVALID_MATRIX,
                    "%lld entries are too many to sort; give both triangles as sorted CSR",
                    (long long)values);
@@ -92,11 +92,12 @@ struct source canonicalise(struct arena *staging, const struct descriptor *d, st
     if (d->matrix.format == CGSOLVE_COO) {
         in.rows = arena_to_device(&scratch, d->matrix.rows, source.entries,
                                   index_size(d->matrix.index_type));
-        shape = vector_shape((int)((source.entries + COO_BATCH - 1) / COO_BATCH), F64);
+        const int batches = source.n > SOME_ROWS ? source.n : SOME_ROWS;
+        in.batch = source.entries / batches + 1;
+        shape = for_storing(team_shape(batches, F64, source.entries, NULL));
     } else {
         check_pointers(queue, &in);
     }
-    queue_reserve_totals(queue, shape.rows);
 
     const struct step binning = STEP(BIN_ENTRIES, shape, in);
     const int64_t at = source.entries - (int64_t)queue_measure(queue, binning).of[OUT_OF_RANGE];

@@ -7,6 +7,9 @@ enum { STIFF_EXPONENT = 20 };
 /* Eight vectors of doubles. */
 enum { VECTOR_BYTES = 64 };
 
+/* A key and a sorted entry, less the part that the stored matrix takes over. */
+enum { SORTING_BYTES = 16 };
+
 static void store_diagonals(const struct source *source, struct stored_matrix *a)
 {
     const int64_t pitch = pitch_for(a->n);
@@ -63,7 +66,9 @@ static int64_t bytes_needed(struct queue *queue, const struct descriptor *d)
     const int64_t n = d->matrix.n;
     const int64_t upper = d->matrix.triangle == CGSOLVE_BOTH ? (d->values + n) / 2 : d->values;
     const int64_t input = queue_on_device(queue, d->matrix.values) ? 0 : descriptor_bytes(d);
-    return upper * (int64_t)sizeof(double) + (input > VECTOR_BYTES * n ? input : VECTOR_BYTES * n);
+    const int64_t sorting = d->matrix.format == CGSOLVE_COO ? SORTING_BYTES * d->values : 0;
+    return upper * (int64_t)sizeof(double) +
+           (input + sorting > VECTOR_BYTES * n ? input + sorting : VECTOR_BYTES * n);
 }
 
 static void store(struct arena *scratch, struct arena *staging, const struct descriptor *d,

@@ -32,7 +32,7 @@ struct level {
 /* Enough for levels that halve, from fewer than 2^31 points. */
 enum { MOST_LEVELS = 36 };
 
-/* From the finest level to the coarsest, which its presmoother must solve. */
+/* From the finest level to the coarsest, which gets presmoothing alone. That must be symmetric. */
 struct hierarchy {
     struct level levels[MOST_LEVELS];
     int count;

@@ -3,6 +3,7 @@
 #include "solver/sorting/sorting.h"
 
 enum { SAMPLE_ROWS = 512 };
+_Static_assert(SAMPLE_ROWS *LARGEST_BLOCK <= SOME_ROWS, "the ballots need room for their totals");
 
 /* Rows beside a support cannot vote for the size. If more than this share fails to, some of the
  * nodes may lack unknowns. */
@@ -24,7 +25,6 @@ static struct shape rows_of(const struct node_search *in, int rows)
 static struct vote take_vote(struct queue *queue, struct node_search in)
 {
     in.count = in.a.n < SAMPLE_ROWS ? in.a.n : SAMPLE_ROWS;
-    queue_reserve_totals(queue, in.count * LARGEST_BLOCK);
     const struct totals votes =
         queue_measure(queue, STEP(VOTE_ON_BLOCKS, rows_of(&in, in.count * LARGEST_BLOCK), in));
     const double voters = votes.of[VOTERS];
