@@ -2,7 +2,7 @@
  * reads memory in order, and no row's chain of fma waits for itself. */
 #include "kernels/blas/kernels.h"
 #include "kernels/cpu/rewrite.h"
-#include "kernels/matrix/terms.h"
+#include "kernels/runtime/row.h"
 
 enum { AT_ONCE = 8, AHEAD = 16 * SLICE };
 
@@ -22,22 +22,19 @@ ROW void multiply_slice(const struct matrix *a, int slice, const double *x, doub
         }
 }
 
-/* The last slice may be partly unwritten, so its rows go one by one. */
-WITH_FMA static void multiply_tile(const struct step *step, UNUSED int form, int tile,
-                                   UNUSED int worker, double (*terms)[TILE])
+WITH_FMA static void multiply_slices(const struct step *step, UNUSED int form, int tile,
+                                     UNUSED int worker, double (*terms)[TILE])
 {
     const struct product in = *(const struct product *)step->in;
     const struct matrix *a = &in.a;
     const int count = rows_in_tile(a->n, tile);
     for (int first = 0; first < count; first += SLICE) {
-        const bool whole = first + SLICE <= count;
         double sums[SLICE] = {0};
-        if (whole)
-            multiply_slice(a, (tile * TILE + first) / SLICE, in.x, sums);
+        multiply_slice(a, (tile * TILE + first) / SLICE, in.x, sums);
         for (int k = first; k < first + SLICE && k < count; k++) {
             const int i = tile * TILE + k;
-            double sum = whole ? sums[k - first] : row_product(a, in.x, i, SLICED);
-            if (whole && a->tails)
+            double sum = sums[k - first];
+            if (a->tails)
                 for (int64_t at = a->tails[i]; at < a->tails[i + 1]; at++)
                     sum = fma(AT(a->values, at), AT(in.x, a->columns[at]), sum);
             ((double *)in.y)[i] = sum;
@@ -46,4 +43,4 @@ WITH_FMA static void multiply_tile(const struct step *step, UNUSED int form, int
     }
 }
 
-const struct cpu_rewrite sliced_spmv = {&SPMV_DOT_F64, SLICED, USE_SLICED_SPMV, multiply_tile};
+const struct cpu_rewrite sliced_spmv = {&SPMV_DOT_F64, SLICED, USE_SLICED_SPMV, multiply_slices};

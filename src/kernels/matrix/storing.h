@@ -65,7 +65,17 @@ ROW struct row size_tail_row(const struct slicing *in, int i, UNUSED int form)
     return empty_row();
 }
 
-/* Every nonzero of the source has its mirror. */
+ROW void pad_row(const struct slicing *in, int i, int column, int length, struct team team)
+{
+    const int64_t start = in->slices[i / SLICE] + i % SLICE;
+    const int width = slice_width(in, i);
+    FOR_PLACES(k, length, width, team) {
+        in->columns[start + k * SLICE] = column;
+        in->values[start + k * SLICE] = 0;
+    }
+}
+
+/* Every nonzero of the source has its mirror. The last row also fills the rest of its slice. */
 ROW struct row place_terms_row(const struct slicing *in, int i, int form)
 {
     const struct source s = specialised(&in->source, form);
@@ -88,9 +98,8 @@ ROW struct row place_terms_row(const struct slicing *in, int i, int form)
         if (j == i)
             in->diagonal[i] = scaled(value, in->scale);
     }
-    FOR_PLACES(k, length, width, team) {
-        in->columns[start + k * SLICE] = i;
-        in->values[start + k * SLICE] = 0;
-    }
+    pad_row(in, i, i, length, team);
+    for (int beyond = i + 1; i == s.n - 1 && beyond % SLICE != 0; beyond++)
+        pad_row(in, beyond, i, 0, team);
     return empty_row();
 }
