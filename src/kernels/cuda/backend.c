@@ -136,7 +136,7 @@ static bool describe(cgsolve_device *device)
         /* Bandwidth goes roughly with the multiprocessors: this is some 40 ms of it. */
         .batch_bytes = (int64_t)properties.multiProcessorCount << 30,
         .arrays_at_once = INT32_MAX,
-        .workers = 16};
+        .workers = 8};
     snprintf(device->hardware, sizeof device->hardware, "%s", properties.name);
     return usable(device, probe_kernels(&device->cuda->properties));
 }

@@ -48,19 +48,29 @@ static void add_motions(struct arena *memory, struct sparse_level *level, bool f
     queue_run(memory->queue, STEP(FIND_CENTROIDS, rows, *p));
 }
 
-static bool coarsen(struct preconditioner *m, struct arena *scratch, struct sparse_level *level,
+/* Returns false if the aggregates would be none, or too many. */
+static bool prolong_from_aggregates(struct arena *memory, struct sparse_level *level,
+                                    const struct graph_survey *survey, bool smoothed)
+{
+    struct arena scratch = {memory->queue};
+    struct aggregation aggregation = {*survey};
+    const int aggregates = find_aggregates(&scratch, &aggregation);
+    const bool worthwhile = aggregates > 0 && aggregates < LEAST_COARSENING * level->graph.a.rows;
+    if (worthwhile)
+        level->p = make_prolongation(memory, &aggregation, aggregates, smoothed);
+    arena_free(&scratch);
+    return worthwhile;
+}
+
+/* The products are the peak of the memory, so a second try finds the aggregates again. */
+static bool coarsen(struct preconditioner *m, struct sparse_level *level,
                     const struct graph_survey *survey, bool finest)
 {
     const struct sparse *a = &level->graph.a;
-    struct aggregation aggregation = {*survey};
-    const int aggregates = find_aggregates(scratch, &aggregation);
-    if (aggregates == 0 || aggregates >= LEAST_COARSENING * a->rows)
-        return false;
-
     const int64_t most = (int64_t)(MOST_GROWTH * (double)(a->count + a->rows));
-    for (bool smoothed = true; queue_ok(scratch->queue); smoothed = false) {
-        struct arena trial = {scratch->queue};
-        level->p = make_prolongation(&trial, &aggregation, aggregates, smoothed);
+    struct arena trial = {m->memory.queue};
+    for (bool smoothed = true; prolong_from_aggregates(&trial, level, survey, smoothed);
+         smoothed = false) {
         add_motions(&trial, level, finest);
         if (form_coarse_level(&m->memory, level, survey, NULL, smoothed ? most : INT64_MAX)) {
             arena_adopt(&m->lasting, &trial);
@@ -101,7 +111,7 @@ void build_levels(struct preconditioner *m, const struct amg *old)
             form_coarse_level(&m->memory, level, &survey, known ? &old->levels[k] : NULL,
                               INT64_MAX);
         } else if (goes_on) {
-            goes_on = coarsen(m, &scratch, level, &survey, k == 0);
+            goes_on = coarsen(m, level, &survey, k == 0);
         }
         arena_free(&scratch);
     }
