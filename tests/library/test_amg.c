@@ -93,9 +93,8 @@ static struct model positive_couplings(void)
     return model;
 }
 
-static struct model mixed_units(void)
+static struct model rescaled(struct model model)
 {
-    struct model model = lattice_model((struct lattice){{70, 60, 1}});
     double *units = random_vector(model.n);
     for (int i = 0; i < model.n; i++) {
         units[i] = pow(10, 6 * uniform() - 3);
@@ -105,6 +104,11 @@ static struct model mixed_units(void)
     for (struct pair *p = model.pairs; p < model.pairs + model.count; p++)
         p->value *= units[p->i] * units[p->j];
     return model;
+}
+
+static struct model mixed_units(void)
+{
+    return rescaled(lattice_model((struct lattice){{70, 60, 1}}));
 }
 
 static struct model beam(void)
@@ -371,6 +375,15 @@ START_TEST(auto_does_not_give_it_up_while_a_slender_solid_starts_slowly)
 }
 END_TEST
 
+START_TEST(blocks_in_mixed_units_take_half_of_jacobis_iterations_at_most)
+{
+    const struct model model = rescaled(unseen(truss_model((int[]){12, 9, 8}, true)));
+    const struct outcome jacobi = solve(&model, (struct request){CGSOLVE_JACOBI});
+    const struct outcome outcome = solve(&model, (struct request){0});
+    assert_converges(&outcome, jacobi.result.iterations / 2);
+}
+END_TEST
+
 START_TEST(auto_settles_for_jacobi_where_it_does_not_fit)
 {
     const struct model model = shuffled_cube();
@@ -440,6 +453,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, auto_does_not_give_it_up_while_a_slender_solid_starts_slowly);
     tcase_add_test(tests, kept_aggregates_serve_rows_that_have_become_the_identity);
     tcase_add_loop_test(tests, a_refused_update_leaves_the_solver_whole, 0, 2);
+    tcase_add_test(tests, blocks_in_mixed_units_take_half_of_jacobis_iterations_at_most);
     tcase_add_test(tests, auto_settles_for_jacobi_where_it_does_not_fit);
     tcase_add_loop_test(
         tests, set_up_and_solve_fit_in_three_times_the_csr_arrays_and_200_bytes_a_row, 0, 2);

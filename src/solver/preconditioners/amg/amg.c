@@ -8,6 +8,10 @@
 /* If no row's couplings come to more than this share of its diagonal, Jacobi moves fewer bytes. */
 #define WEAK_PULL 0.95
 
+/* In the right units a row's couplings come to about its diagonal. Far more would stifle the
+ * smoother. */
+#define WILD_PULL 64
+
 static void describe(struct preconditioner *m)
 {
     const struct amg *amg = m->own;
@@ -37,7 +41,8 @@ static void drop_levels(struct preconditioner *m)
     *amg = (struct amg){.nodes = amg->nodes, amg->units};
 }
 
-/* A first hierarchy, on rough units, finds the better ones for a second. */
+/* A first hierarchy, on rough units, finds the better ones for a second. Where there are
+ * several kinds of unknown those come out wild, and a unit diagonal serves better. */
 static void find_units(struct preconditioner *m, const struct linear_operator *a)
 {
     struct amg *amg = m->own;
@@ -48,6 +53,10 @@ static void find_units(struct preconditioner *m, const struct linear_operator *a
     improve_units(&rough, a);
     drop_levels(&rough);
     arena_free(&rough.lasting);
+    if (count_couplings(&m->memory, a, amg) > WILD_PULL) {
+        drop_levels(m);
+        take_unit_diagonal(m, a);
+    }
 }
 
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)

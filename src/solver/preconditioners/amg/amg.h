@@ -58,9 +58,11 @@ bool form_coarse_level(struct arena *memory, struct sparse_level *fine,
 /* coarsest.c */
 double *invert_level(struct arena *memory, const struct sparse_level *level);
 
-/* units.c. These fill in m's units: from A alone, and then with the levels built on those. */
+/* units.c. These fill in m's units: from A alone, with the levels built on those, or
+ * simply as what gives A a unit diagonal. */
 void guess_units(struct preconditioner *m, const struct linear_operator *a);
 void improve_units(struct preconditioner *m, const struct linear_operator *a);
+void take_unit_diagonal(struct preconditioner *m, const struct linear_operator *a);
 
 /* levels.c */
 extern const struct level_type smoothed_level, inverted_level;

@@ -22,14 +22,20 @@ static void relax(struct queue *queue, const struct matrix *a, double *v, double
     }
 }
 
+void take_unit_diagonal(struct preconditioner *m, const struct linear_operator *a)
+{
+    const struct amg *amg = m->own;
+    queue_run(m->memory.queue, STEP(FIRST_UNITS, vector_shape(a->n, F64),
+                                    {a->entries->reference, .to = amg->units}));
+}
+
 void guess_units(struct preconditioner *m, const struct linear_operator *a)
 {
     struct amg *amg = m->own;
     struct arena scratch = {m->memory.queue};
     const struct matrix *matrix = &a->entries->reference;
     amg->units = arena_alloc(&m->lasting, a->n, sizeof *amg->units);
-    queue_run(scratch.queue,
-              STEP(FIRST_UNITS, vector_shape(a->n, F64), {*matrix, .to = amg->units}));
+    take_unit_diagonal(m, a);
     relax(scratch.queue, matrix, amg->units, take_vector(&scratch, a->n), 1);
     arena_free(&scratch);
 }
