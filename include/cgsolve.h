@@ -180,12 +180,14 @@ typedef enum cgsolve_preconditioner {
 typedef enum cgsolve_warning {
     CGSOLVE_ROUGHLY_SYMMETRIC = 1, /* float values, symmetric to 1e-6 but not to 1e-12 */
     CGSOLVE_SWAMPED_RHS = 2,       /* a few stiff rows make up nearly all of |b| */
-    CGSOLVE_GUESS_DROPPED = 4,     /* the guess's residual overflowed, so zero was used */
+    CGSOLVE_GUESS_DROPPED = 4,     /* the guess is so large that b is lost, so zero was used */
     CGSOLVE_FINISHED_IN_DOUBLE = 8,
     CGSOLVE_FINISHED_WITH_JACOBI = 16,
     CGSOLVE_INACCURATE_SOLUTION = 32, /* the residual is small, but x is probably far off */
     CGSOLVE_COORDINATES_UNUSED = 64,  /* their count is not that of the nodes found in the matrix */
-    CGSOLVE_SETTLED_FOR_JACOBI = 128  /* what CGSOLVE_AUTO chose did not fit in memory */
+    CGSOLVE_SETTLED_FOR_JACOBI = 128, /* what CGSOLVE_AUTO chose did not fit in memory */
+    CGSOLVE_PRECONDITIONER_REBUILT = 256, /* the kept one had gone stale */
+    CGSOLVE_PRECONDITIONER_CHANGED = 512  /* CGSOLVE_AUTO went on to its next choice */
 } cgsolve_warning;
 
 typedef struct cgsolve_setup_options {
@@ -249,7 +251,8 @@ typedef enum cgsolve_reason {
     CGSOLVE_STAGNATED = 2,       /* rounding keeps the tolerance out of reach; x is the best */
     CGSOLVE_NOT_POSITIVE_DEFINITE = 3, /* A is indefinite, or singular with no solution for b */
     CGSOLVE_OVERFLOW = 4,              /* the solution does not fit in a double */
-    CGSOLVE_INTERRUPTED = 5            /* the monitor asked to stop; x is the last iterate */
+    CGSOLVE_INTERRUPTED = 5,           /* the monitor asked to stop; x is the last iterate */
+    CGSOLVE_PRECONDITIONER_FAILED = 6  /* it proved not to be positive; A is not blamed */
 } cgsolve_reason;
 
 /* The next part of the convergence history. The device reports in batches of iterations, which on
@@ -275,6 +278,9 @@ typedef struct cgsolve_solve_options {
     int64_t use_guess;      /* nonzero starts from what x holds; the default starts from zero */
     cgsolve_monitor monitor;
     void *context; /* handed to the monitor */
+    /* Nonzero first removes from b its mean on each connected part of A whose rows sum to zero.
+     * What is left counts as b in the tolerance and in the result. The caller's b is unchanged. */
+    int64_t project_rhs;
 } cgsolve_solve_options;
 
 /* Fills in the defaults. Call as cgsolve_solve_options_init(&options, sizeof options). */
@@ -291,6 +297,9 @@ typedef struct cgsolve_result {
     int32_t precision;        /* likewise */
     const char *explanation;  /* static text: the likely cause, or "" if converged */
     double solve_seconds;
+    /* The norm of b's part in the null space, if project_rhs removed it, or if it is the cause of
+     * CGSOLVE_NOT_POSITIVE_DEFINITE, when x is the least-squares solution. Otherwise 0. */
+    double imbalance;
 } cgsolve_result;
 
 /* Solves Ax = b, allocating nothing, and returns when x is ready. b and x hold n values, and may

@@ -18,6 +18,7 @@ const char *cgsolve_reason_name(int reason)
         [CGSOLVE_NOT_POSITIVE_DEFINITE] = "not-positive-definite",
         [CGSOLVE_OVERFLOW] = "overflow",
         [CGSOLVE_INTERRUPTED] = "interrupted",
+        [CGSOLVE_PRECONDITIONER_FAILED] = "preconditioner-failed",
     };
     return NAME_IN(names, reason);
 }
@@ -38,7 +39,7 @@ const char *cgsolve_warning_text(uint32_t warning)
         return "a few rows with huge diagonal entries (penalty boundaries?) make up nearly all of "
                "|b|, so the tolerance says little about the rest; rescale or eliminate those rows";
     case CGSOLVE_GUESS_DROPPED:
-        return "the starting guess is so large that its residual overflows; zero was used instead";
+        return "the starting guess is so large that b is lost beside it; zero was used instead";
     case CGSOLVE_FINISHED_IN_DOUBLE:
         return "single precision could not reach the tolerance, so the solve went on in double";
     case CGSOLVE_FINISHED_WITH_JACOBI:
@@ -52,6 +53,10 @@ const char *cgsolve_warning_text(uint32_t warning)
     case CGSOLVE_SETTLED_FOR_JACOBI:
         return "the preconditioner that auto chose does not fit in the device's memory, so jacobi "
                "was used, which is slower and gives other bits";
+    case CGSOLVE_PRECONDITIONER_REBUILT:
+        return "the kept preconditioner had gone stale, so it was rebuilt for the present matrix";
+    case CGSOLVE_PRECONDITIONER_CHANGED:
+        return "the preconditioner that auto chose made no headway, so the next choice took over";
     default:
         return NULL;
     }
