@@ -2,10 +2,12 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 add_subdirectory(../kernels ${PROJECT_BINARY_DIR}/src/kernels)
 
 add_library(cgsolve_solver OBJECT
-  api/blas.c api/device.c api/names.c api/solve.c api/solver.c
+  api/blas.c api/device.c api/names.c api/solve.c api/solver.c api/preconditioning.c
   matrix/canonicalise.c matrix/descriptor.c matrix/operator.c matrix/sliced.c
   matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
-  cg/estimates.c cg/fused.c cg/iteration.c cg/restart.c cg/solve.c cg/verdict.c cg/workspace.c
+  parts/null_space.c parts/parts.c parts/weak_links.c
+  cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c cg/progress.c cg/restart.c cg/solve.c
+  cg/verdict.c cg/workspace.c
   preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
   preconditioners/amg/aggregation.c preconditioners/amg/amg.c preconditioners/amg/coarsest.c
   preconditioners/amg/finest.c preconditioners/amg/galerkin.c preconditioners/amg/hierarchy.c

@@ -2,19 +2,26 @@
 #pragma once
 
 #include "kernels/cg/state.h"
-#include "kernels/matrix/matrix.h"
+#include "kernels/known/kernels.h"
+#include "kernels/parts/kernels.h"
 
 /* What is done with a step's totals before the next step. scalars.h has the code. */
 enum cg_update {
     CHOOSE_UNITS,
+    MEASURE_LIFTED,
     MEASURE_RHS,
+    MEASURE_PROJECTED,
     START_FROM_ZERO,
+    START_FROM_PROJECTED,
     START_FROM_GUESS,
     CHOOSE_BETA,
     CHOOSE_ALPHA,
     TEST,
     TEST_AND_BETA_FROM_RR, /* where z is r */
     TEST_AND_BETA_FROM_RZ,
+    NOTE_QUALITY,
+    NOTE_NULL_NORM,
+    NOTE_KNOWN_NORM,
     CHECK_RESIDUAL
 };
 
@@ -53,16 +60,19 @@ struct restart {
     struct cg_vectors v;
     double *candidate, *residual; /* an x in the solve's units, and its true residual */
     bool guess;
-    const double *diagonal; /* of A; read only for the next two */
+    const double *diagonal; /* of A; read only for the next three */
     bool has_empty_rows;
-    double stiff; /* diagonal entries from here up are stiff; 0 if there are none */
+    double stiff, typical; /* diagonal entries from the first up are stiff, unless it is 0 */
+    const double *pivots;  /* of the known rows, in which a candidate is 0 */
+    struct parts parts;    /* of the null space, */
+    const double *means;   /* and the correction's means on them */
 };
 
 /* The totals of the iteration's kernels, of SURVEY_RHS and of START. */
 enum { P_DOT_Q };
 enum { R_DOT_R, R_DOT_Z };
 enum { RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS, RHS_FIRST_UNSOLVABLE };
-enum { B_SQUARES, SOFT_B_SQUARES, B_SUM };
+enum { B_SQUARES, SOFT_B_SQUARES };
 
 /* Flags of the forms: what a pass does besides its own job. z may have a type of its own. */
 enum { X_STEP = OWN_FLAG, X_TWO_STEPS = OWN_FLAG << 1 };
@@ -100,8 +110,10 @@ enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
            PURE | MAXIMA(RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS,                   \
                          RHS_FIRST_UNSOLVABLE))                                                    \
     KERNEL(START,          start_row,          restart, ONE_FORM,                                  \
-           PURE | SUMS(B_SQUARES, SOFT_B_SQUARES, B_SUM))                                          \
+           PURE | SUMS(B_SQUARES, SOFT_B_SQUARES))                                                 \
     KERNEL(FORM_CANDIDATE, form_candidate_row, restart, ONE_FORM, PURE)                            \
+    KERNEL(FORM_CORRECTION, form_correction_row, restart, ONE_FORM, PURE)                          \
+    KERNEL(ADD_CORRECTION, add_correction_row, restart, ONE_FORM, PURE)                            \
     KERNEL(ACCEPT,         accept_row,         restart, ONE_FORM, PURE)
 // clang-format on
 

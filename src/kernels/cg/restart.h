@@ -6,13 +6,13 @@
 
 ROW struct row survey_rhs_row(const struct restart *in, int i, UNUSED int form)
 {
-    const double b = in->state->b.values[i];
+    const double b = in->state->given.values[i];
     struct row row = empty_row();
     row.total[RHS_LARGEST] = is_finite(b) ? fabs(b) : 0;
     row.total[RHS_FIRST_NOT_FINITE] = flag_row(!is_finite(b), i);
     row.total[RHS_FIRST_BAD_GUESS] = flag_row(in->guess && !is_finite(in->state->x[i]), i);
-    row.total[RHS_FIRST_UNSOLVABLE] =
-        flag_row(in->has_empty_rows && b != 0 && in->diagonal[i] == 0, i);
+    row.total[RHS_FIRST_UNSOLVABLE] = flag_row(
+        in->has_empty_rows && b != 0 && in->diagonal[i] == 0 && !is_known(in->pivots, i), i);
     return row;
 }
 
@@ -23,11 +23,13 @@ ROW struct row start_row(const struct restart *in, int i, UNUSED int form)
     const bool guess = in->guess && s->b_norm > 0;
     const double x = guess ? s->x[i] : 0, b = scaled(s->b.values[i], s->b.scale);
     struct row row = row_storing(s->x, x);
-    row.stores[1] = store(in->candidate, guess ? scaled(x, s->x_in) : 0);
+    row.stores[1] =
+        store(in->candidate, guess && !is_known(in->pivots, i) ? scaled(x, s->x_in) : 0);
     row.stores[2] = store(in->residual, b);
     row.total[B_SQUARES] = b * b;
-    row.total[SOFT_B_SQUARES] = in->stiff > 0 && in->diagonal[i] >= in->stiff ? 0 : b * b;
-    row.total[B_SUM] = b;
+    const bool stiff = in->stiff > 0 && in->diagonal[i] >= in->stiff;
+    const double soft = stiff ? b * (in->typical / in->diagonal[i]) : b;
+    row.total[SOFT_B_SQUARES] = soft * soft;
     return row;
 }
 
@@ -38,10 +40,8 @@ ROW double stepped(enum scalar type, double x, double alpha, const void *p, int 
     return type == F32 ? (double)fma((float)alpha, (float)along, (float)x) : fma(alpha, along, x);
 }
 
-/* x plus the restart's correction, with the steps that were still due. Scaling it to the caller's
- * units may overflow or underflow, so that is done here and undone again: what is checked is then
- * the very x that will be returned. */
-ROW struct row form_candidate_row(const struct restart *in, int i, UNUSED int form)
+/* The restart's x, with the steps that were still due. */
+ROW double correction_of(const struct restart *in, int i)
 {
     const struct cg_state *s = in->state;
     const struct cg_vectors *v = &in->v;
@@ -51,8 +51,33 @@ ROW struct row form_candidate_row(const struct restart *in, int i, UNUSED int fo
         correction = stepped(v->type, correction, s->older_alpha, v->p[0], i);
     if (v->lag != X_CURRENT)
         correction = stepped(v->type, correction, s->alpha, odd ? v->p[1] : v->p[0], i);
+    return correction;
+}
+
+/* Scaling to the caller's units may overflow or underflow, so that is done here and undone again:
+ * what is checked is then the very x that will be returned. */
+ROW struct row candidate_with(const struct restart *in, int i, double correction)
+{
+    const struct cg_state *s = in->state;
     const double x = scaled(s->x[i], s->x_in) + scaled(correction, s->r_out);
-    return row_storing(in->candidate, scaled(scaled(x, s->x_out), s->x_in));
+    return row_storing(in->candidate,
+                       is_known(in->pivots, i) ? 0 : scaled(scaled(x, s->x_out), s->x_in));
+}
+
+ROW struct row form_candidate_row(const struct restart *in, int i, UNUSED int form)
+{
+    return candidate_with(in, i, correction_of(in, i));
+}
+
+/* The same in two steps, between which the means are taken, so that x does not drift. */
+ROW struct row form_correction_row(const struct restart *in, int i, UNUSED int form)
+{
+    return row_storing(in->candidate, correction_of(in, i));
+}
+
+ROW struct row add_correction_row(const struct restart *in, int i, UNUSED int form)
+{
+    return candidate_with(in, i, in->candidate[i] - on_part(&in->parts, in->means, i));
 }
 
 /* The sign of a zero depends on the storage's padding, so adding 0 drops it. */

@@ -2,16 +2,18 @@
 #pragma once
 
 #include "kernels/cg/kernels.h"
+#include "kernels/cg/tolerance.h"
+#include "kernels/runtime/compensated.h"
 
 /* A curvature must be this many times its own noise below zero to prove the matrix indefinite. */
 #define CLEARLY_NEGATIVE 1024
 
-#define UNIT_ROUNDOFF 0x1p-53
+enum { WARMING_UP = 4 }; /* iterations that a restart has beyond its slowest pace */
 
 ROW void end_restart(struct cg_state *s, enum stop why)
 {
     s->stop = why;
-    s->skip_check = 0;
+    s->skip_check = s->skip_known = 0;
 }
 
 /* Readies a restart that starts from the best x and aims at `goal`, in the solve's units. */
@@ -23,14 +25,30 @@ ROW void begin_restart(struct cg_state *s, double goal)
     s->goal = larger(scaled(goal, s->r_in), s->reduction * scaled(s->best_norm, s->r_in));
     s->lowest_norm = s->milestone_norm = DBL_MAX;
     s->directions = s->milestone = 0;
+    const int halvings = -exponent_of(s->goal);
+    s->most_directions =
+        s->slowest_pace > 0 ? WARMING_UP + (int64_t)(s->slowest_pace * halvings) : INT64_MAX;
     s->alpha = s->older_alpha = s->beta = s->rz = s->length = 0;
     s->least_curvature = DBL_MAX;
     s->most_curvature = 0;
     s->stop = RUNNING;
-    s->skip_check = s->skip_accept = 1;
+    s->skip_check = s->skip_accept = s->skip_known = 1;
 }
 
-ROW void choose_units(struct cg_state *s, const double *totals)
+ROW void choose_units(struct cg_state *s, double largest)
+{
+    s->b_norm = largest; /* so far, all that matters is whether b is zero */
+    const int exponent = largest > 0 ? exponent_of(largest) : s->given_exponent;
+    s->b.scale = power_of_two(1, -exponent);
+    s->b_out = power_of_two(1, exponent);
+    s->x_in = power_of_two(s->matrix_sign, s->matrix_exponent - exponent);
+    s->x_out = power_of_two(s->matrix_sign, exponent - s->matrix_exponent);
+    const int apart = (int)smaller(larger(exponent - s->given_exponent, -2000), 2000);
+    s->to_whole = power_of_two(1, apart);
+    s->from_whole = power_of_two(1, -apart);
+}
+
+ROW void survey_rhs(struct cg_state *s, const double *totals)
 {
     s->first_bad_b = flagged_row(totals[RHS_FIRST_NOT_FINITE]);
     s->first_bad_guess = flagged_row(totals[RHS_FIRST_BAD_GUESS]);
@@ -38,35 +56,54 @@ ROW void choose_units(struct cg_state *s, const double *totals)
     s->refused = s->first_bad_b >= 0 || s->first_bad_guess >= 0 || s->first_unsolvable >= 0;
     s->stop = NOT_STARTED;
     s->skip_check = s->skip_accept = 1;
+    s->skip_known = s->refused;
 
-    s->b_norm = totals[RHS_LARGEST]; /* so far, all that matters is whether b is zero */
-    const int exponent = s->b_norm > 0 ? exponent_of(s->b_norm) : s->matrix_exponent;
-    s->b.scale = power_of_two(1, -exponent);
-    s->b_out = power_of_two(1, exponent);
-    s->x_in = power_of_two(s->matrix_sign, s->matrix_exponent - exponent);
-    s->x_out = power_of_two(s->matrix_sign, exponent - s->matrix_exponent);
+    const double largest = totals[RHS_LARGEST];
+    s->given_exponent = largest > 0 ? exponent_of(largest) : s->matrix_exponent;
+    s->given.scale = power_of_two(1, -s->given_exponent);
+    s->given_out = power_of_two(1, s->given_exponent);
+    choose_units(s, largest);
+}
+
+ROW void measure_given(struct cg_state *s, double squares)
+{
+    s->given_norm = sqrt(squares);
+    s->allowed = larger(s->rtol * s->given_norm, scaled(s->atol, s->given.scale));
+}
+
+ROW void measure_lifted(struct cg_state *s, const double *totals)
+{
+    measure_given(s, totals[GIVEN_SQUARES]);
+    choose_units(s, totals[LIFTED_LARGEST]);
+    if (totals[LIFTED_OVERFLOWS] > 0) {
+        s->stop = OVERFLOWED;
+        s->refused = s->skip_known = 1;
+    }
 }
 
 ROW void measure_rhs(struct cg_state *s, const double *totals)
 {
+    if (s->b.values == s->given.values)
+        measure_given(s, totals[B_SQUARES]);
     s->b_norm = sqrt(totals[B_SQUARES]);
     s->soft_b_norm = sqrt(totals[SOFT_B_SQUARES]);
-    s->b_sum = totals[B_SUM];
-    s->tolerance = larger(s->rtol * s->b_norm, scaled(s->atol, s->b.scale));
+    choose_own_tolerance(s);
+}
+
+/* The residual at hand is b less its means. */
+ROW void measure_projected(struct cg_state *s, const double *totals)
+{
+    s->imbalance = s->accepted.null_norm = s->checked.null_norm;
+    s->b_norm = true_norm(totals);
+    choose_own_tolerance(s);
 }
 
 ROW void start_from(struct cg_state *s, double norm)
 {
     s->first_norm = s->best_norm = norm;
+    choose_tolerance(s);
     if (is_finite(norm) && norm > s->tolerance)
         begin_restart(s, s->tolerance);
-}
-
-ROW double true_norm(const double *totals)
-{
-    if (totals[SQUARES] < TINY * TINY)
-        return sqrt(totals[MAGNIFIED_SQUARES]) / MAGNIFICATION;
-    return sqrt(totals[SQUARES]);
 }
 
 /* The stopping test. The first of a restart comes before any direction, and is no iteration. */
@@ -92,7 +129,7 @@ ROW void test(struct cg_state *s, double rr)
         end_restart(s, PASSED);
     else if (s->iterations >= s->max_iterations)
         end_restart(s, OUT_OF_ITERATIONS);
-    else if (s->directions - s->milestone > s->patience)
+    else if (s->directions - s->milestone > s->patience || s->directions > s->most_directions)
         end_restart(s, NO_HEADWAY);
 }
 
@@ -138,22 +175,45 @@ ROW void choose_alpha(struct cg_state *s, double pq)
 
 ROW void note_quality(struct cg_state *s, const double *totals)
 {
-    s->accepted.energy = totals[ENERGY];
-    s->accepted.floor = UNIT_ROUNDOFF * sqrt(totals[TERM_SQUARES]);
-    s->accepted.jacobi_change =
-        totals[LARGEST_X] > 0 ? totals[LARGEST_CHANGE] / totals[LARGEST_X] : 0;
+    s->checked.energy = totals[ENERGY];
+    s->checked.largest_x = totals[LARGEST_X];
+    s->checked.jacobi_change = totals[LARGEST_CHANGE];
+    s->checked.floor = UNIT_ROUNDOFF * sqrt(totals[TERM_SQUARES]);
+    s->checked.noise = totals[NOISE];
 }
 
-/* A restart that was cut short keeps its work even if the residual grew, for the error did not. */
+/* The totals are those of the last step that changed the residual. */
+ROW void finish_check(struct cg_state *s, const double *totals)
+{
+    if (!s->amended)
+        note_quality(s, totals);
+    s->checked_norm = true_norm(totals) + s->checked.noise;
+}
+
+/* A guess whose own rounding outweighs b has swallowed it, and counts as one that overflows. */
+ROW void start_from_guess(struct cg_state *s, const double *totals)
+{
+    finish_check(s, totals);
+    s->accepted = s->checked;
+    choose_tolerance(s);
+    const bool swallows =
+        s->checked_norm > s->tolerance && s->checked.floor > joined(s->b_norm, s->imbalance);
+    start_from(s, swallows ? (double)INFINITY : s->checked_norm);
+}
+
+/* A restart that was cut short keeps its work even if the residual grew, for the error did not.
+ * An x that has met the tolerance is not given up for that. */
 ROW void check_residual(struct cg_state *s, const double *totals)
 {
-    const bool cut_short = s->stop == OUT_OF_ITERATIONS || s->stop == HALTED;
-    s->checked_norm = true_norm(totals);
+    const bool cut_short =
+        (s->stop == OUT_OF_ITERATIONS || s->stop == HALTED) && s->best_norm > s->tolerance;
+    finish_check(s, totals);
     s->skip_check = 1;
     if (s->checked_norm < s->best_norm || (cut_short && is_finite(s->checked_norm))) {
         s->best_norm = s->checked_norm;
         s->skip_accept = 0;
-        note_quality(s, totals);
+        s->accepted = s->checked;
+        choose_tolerance(s);
     }
 }
 
@@ -162,18 +222,25 @@ ROW void update_scalars(int which, struct cg_state *s, const double *totals)
 {
     switch ((enum cg_update)which) {
     case CHOOSE_UNITS:
-        choose_units(s, totals);
+        survey_rhs(s, totals);
+        break;
+    case MEASURE_LIFTED:
+        measure_lifted(s, totals);
         break;
     case MEASURE_RHS:
-        measure_rhs(s, totals);
-        break;
     case START_FROM_ZERO:
         measure_rhs(s, totals);
-        start_from(s, s->b_norm);
+        if (which == START_FROM_ZERO)
+            start_from(s, s->b_norm);
+        break;
+    case MEASURE_PROJECTED:
+    case START_FROM_PROJECTED:
+        measure_projected(s, totals);
+        if (which == START_FROM_PROJECTED)
+            start_from(s, s->b_norm);
         break;
     case START_FROM_GUESS:
-        note_quality(s, totals);
-        start_from(s, true_norm(totals));
+        start_from_guess(s, totals);
         break;
     case CHOOSE_BETA:
         choose_beta(s, totals[0]);
@@ -189,6 +256,17 @@ ROW void update_scalars(int which, struct cg_state *s, const double *totals)
         test(s, totals[R_DOT_R]);
         if (!s->stop)
             choose_beta(s, totals[which == TEST_AND_BETA_FROM_RZ ? R_DOT_Z : R_DOT_R]);
+        break;
+    case NOTE_QUALITY:
+        note_quality(s, totals);
+        s->amended = true;
+        break;
+    case NOTE_NULL_NORM: /* the squares may underflow */
+        s->checked.null_norm = larger(sqrt(totals[MEAN_SQUARES]), totals[LARGEST_MEAN]);
+        break;
+    case NOTE_KNOWN_NORM:
+        s->known_norm = true_norm(totals);
+        choose_tolerance(s);
         break;
     case CHECK_RESIDUAL:
         check_residual(s, totals);

@@ -3,7 +3,10 @@
  * A solve is iterative refinement, as a series of restarts. Each runs CG from zero on the true
  * residual of the best x so far, adds the correction to x, and recomputes the residual. There are
  * three systems of units, all powers of two apart: the caller's; the solve's, in which A and b are
- * near 1; and the restart's, in which its first residual is. */
+ * near 1; and the restart's, in which its first residual is.
+ *
+ * The caller's residual has three orthogonal pieces: that of the known rows, that in the null
+ * space, and the rest. CG sees only the last. */
 #pragma once
 
 #include "kernels/matrix/residual.h"
@@ -32,9 +35,19 @@ struct log_entry {
 /* The log is a ring, which the host drains after each batch of at most this many iterations. */
 enum { LOG_LENGTH = 1024 };
 
+/* What a check has found of one x, in the solve's units. */
+struct quality {
+    double energy; /* x.b */
+    double largest_x;
+    double jacobi_change; /* max |r_i / a_ii| */
+    double floor;         /* about the least residual possible, as x is rounded to doubles */
+    double noise;         /* how far the check's own rounding may have moved the residual */
+    double null_norm;     /* of the residual's part in the null space */
+};
+
 struct cg_state {
     /* The request. */
-    struct scaled_vector b; /* these two are in device memory, and in the caller's units */
+    struct scaled_vector given, b; /* in device memory. With known values, b is the lifted one. */
     double *x;
     double rtol, atol;
     int64_t max_iterations;
@@ -44,31 +57,36 @@ struct cg_state {
     double flatness;       /* curvatures further apart than this prove the matrix singular */
     double curvature_cap;  /* a greater curvature comes from bad scaling, and proves nothing */
     int64_t patience;      /* iterations allowed for halving the residual */
+    double slowest_pace;   /* and for each halving on average, if this is not 0 */
     bool always_positive;  /* M is, so an r.z that is not finite has merely overflowed */
     struct log_entry *log; /* or NULL */
 
     /* Steps that watch one of these do nothing while it is set. */
-    int stop, refused, skip_check, skip_accept;
+    int stop, refused, skip_check, skip_accept, skip_known;
 
-    /* The solve, in its units. */
-    int first_bad_b, first_bad_guess, first_unsolvable;
+    /* The whole system, in units in which the given b is near 1. */
+    int first_bad_b, first_bad_guess, first_unsolvable, given_exponent;
+    struct power given_out, to_whole, from_whole; /* to the caller's; and from and to the solve's */
+    double given_norm, allowed;                   /* the second is the caller's tolerance */
+    double known_norm;                            /* of the known rows' residual */
+
+    /* The solve, in its units. Its norms leave out the known rows and the null space. */
     struct power b_out, x_in, x_out; /* "in" takes a vector to these units, and "out" back */
-    double b_norm, b_sum, tolerance;
-    double soft_b_norm; /* over the rows that are not stiff, as a penalty's huge diagonal is */
+    double b_norm, soft_b_norm;      /* the second with stiff rows scaled down to the others */
+    double imbalance;                /* the norm of b's part in the null space */
+    double own_tolerance;            /* what these rows would be held to by themselves */
+    double tolerance;                /* that, or less if the whole system needs it */
     /* True residuals: of the first x, of the x that is kept, and of the last candidate. A restart
      * that was cut short has its candidate kept even if the residual grew. */
     double first_norm, best_norm, checked_norm;
-    struct quality {
-        double energy;        /* x.b */
-        double jacobi_change; /* max |r_i / a_ii| / max |x_i| */
-        double floor;         /* about the least residual possible, as x is rounded to doubles */
-    } accepted;
+    struct quality accepted, checked;
+    bool amended; /* steps after the true residual's own change it */
     int64_t iterations;
 
     /* The restart, in its units. */
     struct power r_in, r_out;
     double goal, lowest_norm; /* of the updated residual */
-    int64_t directions;
+    int64_t directions, most_directions;
     int64_t milestone; /* the direction at which the residual last halved, and its norm there */
     double milestone_norm;
     double alpha, older_alpha, beta, rz;

@@ -58,6 +58,24 @@ ROW struct row bin_pairs_row(const struct binning *in, int i, int form)
     return empty_row();
 }
 
+/* Each nonzero off the diagonal that lies in a known row or column. */
+ROW struct row bin_border_row(const struct binning *in, int i, int form)
+{
+    const struct source *s = &in->source;
+    const struct span span = source_span(s, i);
+    struct row row = empty_row();
+    FOR_PLACES(place, span.first, span.end, own_team(form)) {
+        const int64_t j = source_column(s, i, place);
+        if (j == i || source_value(s, i, j, place) == 0 || !touches_known(in->pivots, i, j))
+            continue;
+        bin(in, i, j, value_place(s, j, place));
+        if (!s->upper || !s->lower)
+            bin(in, j, i, value_place(s, j, place));
+        row.total[SOME_BORDER] = 1;
+    }
+    return row;
+}
+
 ROW int keyed_column(const struct binning *in, int64_t at)
 {
     return (int)(in->keys[at] >> in->place_bits);

@@ -24,7 +24,7 @@ struct validation {
 /* The totals of SCREEN_ROWS, of CHECK_ENTRIES and CHECK_ROWS, and of CHECK_DIAGONAL. */
 enum {
     SCREEN_NOT_CANONICAL,
-    SCREEN_NONZERO, /* off the diagonal */
+    SCREEN_NONZERO, /* this and the next are off the diagonal */
     SCREEN_LARGEST, /* infinite if any entry is not finite */
     SCREEN_REACH,
     SCREEN_FINGERPRINT /* its 64 bits, in this total and the next three */
@@ -36,12 +36,19 @@ enum {
     ENTRIES_BELOW,
     ENTRIES_FIRST_NOT_FINITE,
     ENTRIES_FIRST_ASYMMETRIC,
-    ENTRIES_GAP, /* the widest in a pair: 0 for none, or one of the next two */
-    ENTRIES_LARGEST,
+    ENTRIES_GAP,     /* the widest in a pair: 0 for none, or one of the next two */
+    ENTRIES_LARGEST, /* off the diagonal */
     ENTRIES_REACH
 };
 enum { WITHIN_ROUNDING = 1, ROUGH_GAP /* more than STRICT_SYMMETRY */ };
-enum { DIAGONAL_NONZERO, DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST };
+enum {
+    DIAGONAL_NONZERO,
+    DIAGONAL_FIRST_POSITIVE,
+    DIAGONAL_FIRST_NEGATIVE,
+    DIAGONAL_TINIEST,
+    DIAGONAL_LARGEST,
+    DIAGONAL_SOME_KNOWN
+};
 
 /* DIAGONAL_TINIEST is this less the exponent, so that a maximum finds it. */
 enum { EXPONENT_CEILING = 1024 };
@@ -52,10 +59,19 @@ enum { EXPONENT_CEILING = 1024 };
 /* The total of COUNT_OFFSETS. */
 enum { OFFSETS_USED };
 
+struct marking {
+    struct source source;
+    double *pivots;
+};
+
+/* The total of MARK_KNOWN. */
+enum { SOME_PENALTY };
+
 struct binning {
     struct source source;
-    const void *rows; /* of COO, */
-    int64_t batch;    /* and how many of its entries a team takes */
+    const double *pivots; /* of known rows, for BIN_BORDER */
+    const void *rows;     /* of COO, */
+    int64_t batch;        /* and how many of its entries a team takes */
     int place_bits;
     double share;     /* that each entry off the diagonal has in its sum */
     int64_t *cursors; /* each row's count of keys, and then where its next one goes */
@@ -66,9 +82,10 @@ struct binning {
     double *values;
 };
 
-/* The totals of CHECK_POINTERS, and of BIN_ENTRIES: how far from the end its first bad entry is. */
+/* The totals of CHECK_POINTERS, BIN_ENTRIES and BIN_BORDER. */
 enum { FIRST_DECREASE };
-enum { OUT_OF_RANGE };
+enum { OUT_OF_RANGE }; /* how far from the end the first bad entry is */
+enum { SOME_BORDER };
 
 struct storing {
     struct source source;
@@ -93,16 +110,21 @@ struct slicing {
 /* The total of SIZE_SLICES. */
 enum { SOME_ROW_CUT };
 
+struct survey {
+    struct matrix a;
+    double firm; /* a coupling is firm if it is greater than this */
+};
+
 /* The totals of SURVEY_ROWS. */
 enum {
     ROWS_COUPLED,            /* those with entries off the diagonal */
     ROWS_DIAGONAL_EXPONENTS, /* summed over those rows, for a geometric mean */
     ROWS_COUPLING_EXPONENTS,
     ROWS_FIRST_ZERO_DIAGONAL, /* in a row that has other entries */
-    ROWS_FIRST_EMPTY,
-    ROWS_NONZERO_SUM, /* some row does not sum to zero */
-    ROWS_COUPLING,    /* the greatest sum of |a_ij| / a_ii over j != i */
-    ROWS_NEGATIVE     /* those whose sums are clearly so */
+    ROWS_POSITIVE,            /* some entry off the diagonal is */
+    ROWS_ADRIFT,   /* some row is neither grounded nor firmly coupled to an earlier one */
+    ROWS_COUPLING, /* the greatest sum of |a_ij| / a_ii over j != i */
+    ROWS_NEGATIVE  /* those whose sums are clearly so */
 };
 
 struct row_kinds {
@@ -136,26 +158,31 @@ struct residual {
     KERNEL(BIN_ENTRIES,     bin_entries_row,     binning,    TEAM_FORMS,                           \
            TEAMS | MAXIMA(OUT_OF_RANGE))                                                           \
     KERNEL(BIN_PAIRS,       bin_pairs_row,       binning,    TEAM_FORMS, TEAMS)                    \
+    KERNEL(BIN_BORDER,      bin_border_row,      binning,    TEAM_FORMS,                           \
+           TEAMS | MAXIMA(SOME_BORDER))                                                            \
     KERNEL(MERGE_REPEATS,   merge_repeats_row,   binning,    TEAM_FORMS, TEAMS)                    \
     KERNEL(CHECK_ENTRIES,   check_entries_row,   validation, ONE_FORM, ENTRIES_TOTALS)             \
     KERNEL(CHECK_ROWS,      check_rows_row,      validation, SOURCE_FORMS, TEAMS | ENTRIES_TOTALS) \
     KERNEL(COUNT_OFFSETS,   count_offsets_row,   validation, ONE_FORM, PURE | SUMS(OFFSETS_USED))  \
     KERNEL(CHECK_DIAGONAL,  check_diagonal_row,  validation, ONE_FORM,                             \
            PURE | SUMS(DIAGONAL_NONZERO) |                                                         \
-           MAXIMA(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST))             \
+           MAXIMA(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST,              \
+                  DIAGONAL_LARGEST, DIAGONAL_SOME_KNOWN))                                          \
+    KERNEL(MARK_KNOWN,      mark_known_row,      marking,    ONE_FORM, MAXIMA(SOME_PENALTY))       \
+    KERNEL(UNMARK_MIRRORS,  unmark_mirrors_row,  marking,    ONE_FORM, 0)                          \
     KERNEL(STORE_DIAGONALS, store_diagonals_row, storing,    ONE_FORM, 0)                          \
     KERNEL(COUNT_TERMS,     count_terms_row,     slicing,    TEAM_FORMS, TEAMS)                    \
     KERNEL(SIZE_SLICES,     size_slice_row,      slicing,    ONE_FORM, MAXIMA(SOME_ROW_CUT))       \
     KERNEL(SIZE_TAILS,      size_tail_row,       slicing,    ONE_FORM, 0)                          \
     KERNEL(PLACE_TERMS,     place_terms_row,     slicing,    SOURCE_FORMS, TEAMS)                  \
-    KERNEL(SURVEY_ROWS,     survey_rows_row,     matrix,     STORED_FORMS,                         \
+    KERNEL(SURVEY_ROWS,     survey_rows_row,     survey,     STORED_FORMS,                         \
            PURE |                                                                                  \
            SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |   \
-           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_FIRST_EMPTY, ROWS_NONZERO_SUM, ROWS_COUPLING))    \
+           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_POSITIVE, ROWS_ADRIFT, ROWS_COUPLING))            \
     KERNEL(CLASSIFY,        classify_row,        row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(CONFIRM_KIND,    confirm_kind_row,    row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(TRUE_RESIDUAL,   true_residual_row,   residual,   STORED_FORMS,                         \
-           PURE | SUMS(SQUARES, MAGNIFIED_SQUARES, ENERGY, TERM_SQUARES) |                         \
+           PURE | SUMS(SQUARES, MAGNIFIED_SQUARES, ENERGY, TERM_SQUARES, NOISE) |                  \
            MAXIMA(LARGEST_CHANGE, LARGEST_X))
 // clang-format on
 

@@ -15,14 +15,45 @@ struct residual_vectors {
     double *r;
 };
 
+/* A step that amends r leaves the first two alone. */
 enum {
     SQUARES,           /* r.r */
     MAGNIFIED_SQUARES, /* the same for entries below TINY, magnified lest they underflow */
     ENERGY,            /* x.b */
     TERM_SQUARES,      /* of a_ii x_i */
+    NOISE,             /* how far r itself may be off */
     LARGEST_CHANGE,    /* of r_i / a_ii */
     LARGEST_X
 };
 
 #define TINY 0x1p-300
 #define MAGNIFICATION 0x1p600
+
+ROW void add_to_norm(double *totals, double entry)
+{
+    const double magnified = smaller(fabs(entry), TINY) * MAGNIFICATION;
+    totals[SQUARES] = entry * entry;
+    totals[MAGNIFIED_SQUARES] = magnified * magnified;
+}
+
+ROW double true_norm(const double *totals)
+{
+    if (totals[SQUARES] < TINY * TINY)
+        return sqrt(totals[MAGNIFIED_SQUARES]) / MAGNIFICATION;
+    return sqrt(totals[SQUARES]);
+}
+
+/* The size of a residual in other units, where it must not pass for zero. */
+ROW double scaled_size(double value, struct power power)
+{
+    const double size = fabs(scaled(value, power));
+    return value != 0 && size < DBL_MIN ? DBL_MIN : size;
+}
+
+/* The norm of two orthogonal pieces. hypot would round differently on different devices. */
+ROW double joined(double a, double b)
+{
+    const double large = a < b ? b : a, small = a < b ? a : b;
+    return small > 0 && is_finite(large) ? large * sqrt(1 + (small / large) * (small / large))
+                                         : large + small;
+}

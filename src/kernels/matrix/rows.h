@@ -4,30 +4,29 @@
 #include "kernels/matrix/analysis.h"
 #include "kernels/matrix/binning.h"
 #include "kernels/matrix/storing.h"
+#include "kernels/runtime/compensated.h"
 
-/* b - Ax as if in twice the precision: the rounding error of every product and sum is carried
- * along (Ogita, Rump and Oishi's Dot2). */
+/* Below this, a number has lost digits to underflow, or its products may. */
+#define UNDERFLOWING 0x1p-968
+
 ROW struct row true_residual_row(const struct residual *in, int i, int form)
 {
-    const double b = scaled(in->of.b->values[i], in->of.b->scale);
+    const double given = in->of.b->values[i], b = scaled(given, in->of.b->scale);
     const struct terms terms = terms_of(&in->a, i, form);
-    double sum = b, error = 0;
+    struct compensated sum = starting_at(b);
     FOR_TERMS(k, terms, form) {
         const struct term term = term_of(&in->a, &terms, k, form);
-        const double x = in->of.x[term.column];
-        const double product = -term.value * x;
-        const double next = sum + product, taken = next - sum;
-        error += ((sum - (next - taken)) + (product - taken)) + fma(-term.value, x, -product);
-        sum = next;
+        sum = less_product(sum, term.value, in->of.x[term.column]);
     }
 
-    const double r = sum + error, x = in->of.x[i], diagonal = diagonal_of(&in->a, i, form);
-    const double magnified = smaller(fabs(r), TINY) * MAGNIFICATION;
+    const double r = value_of(sum), x = in->of.x[i], diagonal = diagonal_of(&in->a, i, form);
+    const bool underflows = ((given != 0) & (fabs(b) < UNDERFLOWING)) |
+                            ((x != 0) & (diagonal != 0) & (fabs(diagonal * x) < UNDERFLOWING));
     struct row row = row_storing(in->of.r, r);
-    row.total[SQUARES] = r * r;
-    row.total[MAGNIFIED_SQUARES] = magnified * magnified;
+    add_to_norm(row.total, r);
     row.total[ENERGY] = x * b;
     row.total[TERM_SQUARES] = (diagonal * x) * (diagonal * x);
+    row.total[NOISE] = noise_of(sum) + (underflows ? DBL_MIN : 0);
     row.total[LARGEST_CHANGE] = fabs(r) / (diagonal > 0 ? diagonal : 1);
     row.total[LARGEST_X] = fabs(x);
     return row;

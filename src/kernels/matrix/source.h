@@ -29,6 +29,7 @@ struct source {
     int64_t entries;
 
     enum symmetry symmetry;
+    const double *pivots; /* if given, a row and a column read as empty where this is not zero */
 };
 
 /* The form of a kernel on the commonest CSR: both triangles in double, with 32-bit indices. */
@@ -43,6 +44,7 @@ ROW struct source specialised(const struct source *source, int form)
         s.values.type = F64;
         s.wide_pointers = s.wide_columns = false;
         s.base = 0;
+        s.pivots = NULL;
         if (!s.pointers)
             __builtin_unreachable();
     }
@@ -76,12 +78,17 @@ ROW int64_t value_place(const struct source *s, int64_t j, int64_t place)
     return s->pointers ? place : s->diagonals[place].start + j * s->stride;
 }
 
+ROW bool touches_known(const double *pivots, int i, int64_t j)
+{
+    return pivots && (pivots[i] != 0 || pivots[j] != 0);
+}
+
 /* Zero, without being read, for a cell outside the matrix or in a triangle that is ignored. */
 ROW double source_value(const struct source *s, int i, int64_t j, int64_t place)
 {
     if (j < 0 || j >= s->width || (j > i && !s->upper) || (j < i && !s->lower))
         return 0;
-    return get(s->values, value_place(s, j, place));
+    return touches_known(s->pivots, i, j) ? 0 : get(s->values, value_place(s, j, place));
 }
 
 /* A(i, j). The search starts `hint` places into the row, or from its end if that is negative. */
@@ -98,6 +105,12 @@ ROW double source_entry(const struct source *s, int i, int j, int64_t hint)
          left -= left / 2) /* with no branch */
         place += source_column(s, i, place + left / 2) <= j ? left / 2 : 0;
     return source_column(s, i, place) == j ? source_value(s, i, j, place) : 0;
+}
+
+ROW double source_diagonal_entry(const struct source *s, int i)
+{
+    const struct span span = source_span(s, i);
+    return source_entry(s, i, i, !s->lower ? 0 : !s->upper ? -1 : (span.end - span.first) / 2);
 }
 
 /* A(j, i), for the entry `rank` places into row i. In a stencil it is as far from its row's end. */

@@ -53,10 +53,14 @@ ROW struct terms terms_of(const struct matrix *a, int i, int form)
     return terms;
 }
 
+ROW int64_t sliced_place(const struct terms *terms, int k)
+{
+    return k < terms->width ? terms->start + (int64_t)k * SLICE : terms->tail + k - terms->width;
+}
+
 ROW struct term sliced_term(const struct matrix *a, const struct terms *terms, int k)
 {
-    const int64_t at =
-        k < terms->width ? terms->start + (int64_t)k * SLICE : terms->tail + k - terms->width;
+    const int64_t at = sliced_place(terms, k);
     const struct term term = {k < terms->count ? AT(a->values, at) : 0,
                               k < terms->count ? a->columns[at] : terms->row};
     return term;
@@ -108,6 +112,15 @@ ROW real diagonal_of(const struct matrix *a, int i, int form)
 ROW bool vanishes(double sum, double diagonal)
 {
     return fabs(sum) <= 0x1p-48 * diagonal;
+}
+
+/* Rounding to six digits leaves a row's sum well below this share of its diagonal entry. */
+#define SLIGHT_SUM 0x1p-13
+
+/* The row ties its unknown to a level, as one at a fixed boundary does, or it is empty. */
+ROW bool is_grounded(double sum, double diagonal)
+{
+    return fabs(sum) >= SLIGHT_SUM * diagonal;
 }
 
 ROW real add_terms_to(real sum, const struct matrix *a, const struct terms *terms, const void *v,

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "kernels/matrix/kernels.h"
+#include "kernels/matrix/known.h"
 #include "kernels/runtime/team.h"
 
 /* Rows may race here, but all store the same. */
@@ -44,11 +44,11 @@ ROW struct row screen_row(const struct validation *in, int i, int form)
             0 <= j && j < s.n && (place == span.first || j > source_column(&s, i, place - 1));
         if (!canonical)
             break;
-        const double value = get(s.values, place);
+        const double value = touches_known(s.pivots, i, j) ? 0 : get(s.values, place);
         const bool coupled = (value != 0) & (j != i);
         const int offset = coupled && j > i ? (int)j - i : 0;
         finite &= is_finite(value);
-        largest = larger(largest, fabs(value));
+        largest = larger(largest, coupled ? fabs(value) : 0);
         nonzero += coupled;
         reach = offset > reach ? offset : reach;
         sum += coupled ? fingerprint(i, (int)j, value) : 0;
@@ -62,12 +62,6 @@ ROW struct row screen_row(const struct validation *in, int i, int form)
     FOR_UNROLLED(int part = 0; part < FINGERPRINT_PARTS; part++)
         row.total[SCREEN_FINGERPRINT + part] = (uint16_t)(sum >> part * PART_BITS);
     return row;
-}
-
-ROW double source_diagonal_entry(const struct source *s, int i)
-{
-    const struct span span = source_span(s, i);
-    return source_entry(s, i, i, !s->lower ? 0 : !s->upper ? -1 : (span.end - span.first) / 2);
 }
 
 ROW void note_fault(double *flag, struct fault *where, int i, struct fault fault)
@@ -107,10 +101,10 @@ ROW struct row check_entries(const struct validation *in, const struct source *s
             note_fault(&row.total[ENTRIES_FIRST_NOT_FINITE], in->not_finite, i, pair);
             continue;
         }
-        row.total[ENTRIES_LARGEST] = larger(row.total[ENTRIES_LARGEST], fabs(pair.value));
         if (pair.value == 0 || j == i)
             continue;
 
+        row.total[ENTRIES_LARGEST] = larger(row.total[ENTRIES_LARGEST], fabs(pair.value));
         above += pair.column > i;
         below += pair.column < i;
         if (s->pointers && in->from_above && pair.column < i)
@@ -139,9 +133,9 @@ ROW struct row check_entries_row(const struct validation *in, int index, UNUSED 
     const struct team alone = {0, 1};
     const int i = in->first_row + index;
     struct source s = in->source;
-    if (s.pointers || s.values.type != F64 || !s.upper || !s.lower || s.stride != 1)
+    if (s.pointers || s.values.type != F64 || !s.upper || !s.lower || s.stride != 1 || s.pivots)
         return check_entries(in, &in->source, i, alone);
-    s.pointers = NULL;
+    s.pointers = s.pivots = NULL;
     s.values.type = F64;
     s.upper = s.lower = true;
     s.stride = 1;
@@ -171,6 +165,9 @@ ROW struct row check_diagonal_row(const struct validation *in, int i, UNUSED int
         row.total[DIAGONAL_FIRST_POSITIVE] = flag_row(value > 0, i);
         row.total[DIAGONAL_FIRST_NEGATIVE] = flag_row(value < 0, i);
         row.total[DIAGONAL_TINIEST] = EXPONENT_CEILING - exponent_of(value);
+        row.total[DIAGONAL_LARGEST] = fabs(value);
+        row.total[DIAGONAL_SOME_KNOWN] =
+            !in->source.pivots && kind_of_row(&in->source, i, value) != UNKNOWN_ROW;
     }
     return row;
 }

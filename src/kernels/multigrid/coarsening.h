@@ -1,7 +1,18 @@
-/* Making a coarser level: interpolation weights and the Galerkin product, one axis at a time. */
+/* Making a coarser level: interpolation weights and the Galerkin product, one axis at a time.
+ *
+ * A W-cycle is positive as long as no coarse matrix is softer than P'AP. Rounding could make it so
+ * where terms cancel, as at a coarse point in a solid, which few weights reach. So each term of a
+ * coupling or a row sum is raised by more than the rounding of its sum. */
 #pragma once
 
 #include "kernels/multigrid/grid.h"
+
+#define ROUNDING_MARGIN 0x1p-20F
+
+ROW float raised(float term)
+{
+    return fma(ROUNDING_MARGIN, fabs(term), term);
+}
 
 ROW float positive_part(float value)
 {
@@ -42,7 +53,6 @@ ROW struct row survey_level_row(const struct smoothing *in, int i, int form)
                                                    (faint < both_ways[(axis + 2) % AXES]));
     }
     row.total[LEVEL_COUPLED] = magnitudes > 0;
-    row.total[LEVEL_NONZERO_ROW_SUM] = magnitudes > 0 && row_sum != 0;
     return row;
 }
 
@@ -82,7 +92,8 @@ ROW struct row weights_row(const struct semicoarsening *in, int i, int form)
 
     const int at = on_axis(point.at, in->axis);
     const bool odd = at % 2;
-    in->diagonal[i] = magnitudes > 0 ? a->row_sums[i] + couplings : 0;
+    const float lowered = fma(-ROUNDING_MARGIN, magnitudes, a->row_sums[i] + couplings);
+    in->diagonal[i] = magnitudes > 0 || in->keeps_lone ? lowered : 0;
     in->deficit[i] = !odd ? 0 : scale > 0 ? row_sum * scale : 1;
     if (odd || at == a->grid.side[in->axis] - 1) {
         const int coarse = index_of(in->coarse.grid.side, point.at[0] >> (in->axis == 0),
@@ -91,6 +102,21 @@ ROW struct row weights_row(const struct semicoarsening *in, int i, int form)
         in->weights.above[coarse] = odd ? above * scale : 0;
     }
     return empty_row();
+}
+
+/* A(P1), where P1 is 1 less the deficit. It is exactly 0 throughout a singular part. */
+ROW struct row prolonged_sums_row(const struct semicoarsening *in, int i, int form)
+{
+    const struct point point = point_of(in->fine.grid.side, i);
+    const float own = in->deficit[i], row_sum = in->fine.row_sums[i];
+    float sum = raised(row_sum) + raised(-row_sum * own), magnitudes = 0;
+    FOR_SLOTS(k, &in->fine, form) {
+        const struct link link = link_of(&in->fine, &point, k, form);
+        sum += raised(link.forward * (in->deficit[link.ahead] - own));
+        sum += raised(link.backward * (in->deficit[link.behind] - own));
+        magnitudes += fabs(link.forward) + fabs(link.backward);
+    }
+    return row_storing(in->diagonal, (magnitudes > 0) | in->keeps_lone ? sum : 0);
 }
 
 /* -A(u, v), where v lies in `direction` from u. */
@@ -130,7 +156,7 @@ ROW float coarse_coupling(const struct semicoarsening *in, const struct line *li
             const float coupling =
                 coupling_between(in, line->index[e + 2], line->index[to + 2] + fine,
                                  direction + o * direction_unit(line->axis));
-            sum = fma(line->weight[e + 1] * weight, coupling, sum);
+            sum = fma(line->weight[e + 1] * weight, raised(coupling), sum);
         }
     return sum;
 }

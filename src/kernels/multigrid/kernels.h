@@ -56,14 +56,12 @@ struct smoothing {
     float *to;
     const float *scale; /* 1 / (d + sum |c|), negated at points with no couplings */
     float weight;
-    const double *sums; /* of SUM_COUPLED */
 };
 
-/* The totals of LAST_SWEEP, SUM_COUPLED and SURVEY_LEVEL. */
+/* The totals of LAST_SWEEP and SURVEY_LEVEL. */
 enum { B_DOT_X };
-enum { COUPLED_SUM, COUPLED_COUNT };
-enum { X_STRENGTH, Y_STRENGTH, Z_STRENGTH, LEVEL_COUPLED, LEVEL_NONZERO_ROW_SUM };
-enum { X_FAINT = LEVEL_NONZERO_ROW_SUM + 1, Y_FAINT, Z_FAINT }; /* points with such an axis */
+enum { X_STRENGTH, Y_STRENGTH, Z_STRENGTH, LEVEL_COUPLED };
+enum { X_FAINT = LEVEL_COUPLED + 1, Y_FAINT, Z_FAINT }; /* points with such an axis */
 
 /* Semicoarsening halves one axis, and keeps its even points. The odd point after coarse point I
  * takes below[I] of that point and above[I] of the next. */
@@ -74,8 +72,12 @@ struct weights {
 struct semicoarsening {
     struct stencil fine, coarse;
     int axis;
+    /* No smoother runs between two axes of one level. So a point that the first has left without
+     * couplings is not solved, its defect reaches the coarse level, and so must its diagonal. */
+    bool keeps_lone;
     struct weights weights;
-    float *diagonal, *deficit; /* at fine points: A(i, i), and 1 less the sum of the weights */
+    /* At fine points: A(i, i), which then gives way to A(P1); and 1 less the sum of the weights. */
+    float *diagonal, *deficit;
 };
 
 /* Semicoarsening of each of `axes`, which has a bit for each, in the order x, y, z. */
@@ -109,13 +111,11 @@ struct transfer {
 #define LEVEL_KERNELS(KERNEL)                                                                      \
     CYCLE_KERNELS(KERNEL)                                                                          \
     KERNEL(LAST_SWEEP,   last_sweep_row,   smoothing, STENCIL_FORMS, PURE | SUMS(B_DOT_X))         \
-    KERNEL(SUM_COUPLED,  sum_coupled_row,  smoothing, ONE_FORM,                                    \
-           PURE | SUMS(COUPLED_SUM, COUPLED_COUNT))                                                \
-    KERNEL(REMOVE_MEAN,  remove_mean_row,  smoothing, ONE_FORM,      PURE)                         \
     KERNEL(SURVEY_LEVEL, survey_level_row, smoothing, STENCIL_FORMS,                               \
            PURE | SUMS(X_STRENGTH, Y_STRENGTH, Z_STRENGTH, LEVEL_COUPLED) |                        \
-           SUMS(X_FAINT, Y_FAINT, Z_FAINT) | MAXIMA(LEVEL_NONZERO_ROW_SUM))                        \
+           SUMS(X_FAINT, Y_FAINT, Z_FAINT))                                                        \
     KERNEL(INTERPOLATION_WEIGHTS, weights_row, semicoarsening, STENCIL_FORMS, 0)                   \
+    KERNEL(PROLONGED_ROW_SUMS, prolonged_sums_row, semicoarsening, STENCIL_FORMS, PURE)            \
     KERNEL(GALERKIN_PRODUCT,     galerkin_row, semicoarsening, AXIS_FORMS,    0)
 // clang-format on
 

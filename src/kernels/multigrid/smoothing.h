@@ -62,18 +62,3 @@ ROW struct row defect_row(const struct smoothing *in, int i, int form)
     const struct balance row = balance_of(in, i, form, false);
     return row_storing(in->to, row.coupled ? row.defect : 0);
 }
-
-/* Where constants are in the null space, the cycle sees b less its mean. */
-ROW struct row sum_coupled_row(const struct smoothing *in, int i, UNUSED int form)
-{
-    struct row row = empty_row();
-    row.total[COUPLED_SUM] = (double)(in->scale[i] > 0 ? in->b[i] : 0);
-    row.total[COUPLED_COUNT] = in->scale[i] > 0;
-    return row;
-}
-
-ROW struct row remove_mean_row(const struct smoothing *in, int i, UNUSED int form)
-{
-    const float mean = (float)in->sums[COUPLED_SUM] / (float)in->sums[COUPLED_COUNT];
-    return row_storing(in->to, in->b[i] - (in->scale[i] > 0 ? mean : 0));
-}

@@ -3,6 +3,7 @@
 
 #include "solver/api/arguments.h"
 #include "solver/api/solver.h"
+#include "solver/parts/parts.h"
 
 static const cgsolve_solve_options defaults = {sizeof defaults, .rtol = 1e-8, .max_iterations = -1};
 
@@ -58,7 +59,16 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     if (!x_in_place && taken.use_guess)
         queue_copy(queue, work->x, x, bytes);
 
-    own = solve_system(&system->plans, b_in_place ? b : work->b, x_in_place ? x : work->x, &taken);
+    b = b_in_place ? b : work->b;
+    double removed = 0;
+    if (taken.project_rhs && queue_ok(queue)) {
+        removed = project(queue, &system->setup.a, b, work->v.q);
+        queue_copy(queue, work->b, work->v.q, bytes);
+        b = work->b;
+    }
+
+    own = solve_system(&system->plans, replacer_of(solver), b, x_in_place ? x : work->x, &taken);
+    own.imbalance = taken.project_rhs ? removed : own.imbalance;
     if (!x_in_place)
         queue_copy(queue, x, work->x, bytes);
     own.warnings |= system->matrix.warnings | system->setup.m.warnings;

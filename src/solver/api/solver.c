@@ -9,6 +9,7 @@
 static void free_system(struct system *system)
 {
     arena_free(&system->plans.memory);
+    arena_free(&system->extras.memory);
     free_preconditioner(&system->setup.m);
     arena_free(&system->matrix.memory);
     *system = (struct system){0};
@@ -27,51 +28,6 @@ static void say_bytes_needed(struct queue *queue, const struct stored_matrix *a)
                status == CGSOLVE_NO_MEMORY ? "" : " before its preconditioner", cause.message);
 }
 
-/* `kept` goes on serving, whole or in part. Its memory stays with its owner. */
-static void keep(const struct preconditioner *kept, struct setup *setup)
-{
-    struct preconditioner *m = &setup->m;
-    *m = *kept;
-    m->memory.pieces = m->lasting.pieces = NULL;
-    m->found_indefinite = false;
-    if (m->type->refresh)
-        m->type->refresh(m, &setup->a, kept->own);
-}
-
-static void bind(cgsolve_solver *solver, struct system *system)
-{
-    system->setup.ends_in_jacobi = solver->options.preconditioner == CGSOLVE_AUTO &&
-                                   system->setup.m.type != &jacobi_preconditioner;
-    bind_preconditioner(&system->setup, &solver->work, &system->plans);
-}
-
-static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
-{
-    struct setup *setup = &system->setup;
-    arena_free(&system->plans.memory);
-    free_preconditioner(&setup->m);
-    solver->queue.status = CGSOLVE_OK;
-    set_up_preconditioner(&solver->queue, CGSOLVE_JACOBI, &setup->a, &setup->m);
-    setup->m.warnings = CGSOLVE_SETTLED_FOR_JACOBI;
-    bind(solver, system);
-}
-
-static void precondition(cgsolve_solver *solver, struct system *system,
-                         const struct preconditioner *kept)
-{
-    struct queue *queue = &solver->queue;
-    struct setup *setup = &system->setup;
-    if (kept)
-        keep(kept, setup);
-    else
-        set_up_preconditioner(queue, solver->options.preconditioner, &setup->a, &setup->m);
-    bind(solver, system);
-    if (queue->status == CGSOLVE_NO_MEMORY && setup->m.dispensable)
-        settle_for_jacobi(solver, system);
-    if (queue->status == CGSOLVE_NO_MEMORY)
-        queue->status = CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
-}
-
 static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
                   const struct preconditioner *kept, struct system *system)
 {
@@ -88,6 +44,7 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
     a->known.coordinates = solver->coordinates;
     system->setup = (struct setup){operator_of(a), .real = scalar_of(solver->options.precision)};
     make_working_copy(a, system->setup.real);
+    make_extras(queue, &system->setup.a, &system->extras);
     if (!queue_ok(queue))
         return;
     precondition(solver, system, kept);
@@ -115,6 +72,8 @@ static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool ke
     }
     if (old)
         free_system(old);
+    if (!kept)
+        solver->pace = 0;
     solver->current = next;
 }
 
@@ -180,9 +139,9 @@ void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *
     const struct system *system = solver->current;
     const struct stored_matrix *a = &system->matrix;
     const cgsolve_solver_info own = {.n = a->n,
-                                     .nonzeros = a->nonzeros,
-                                     .diagonals = 2 * (int64_t)a->uppers + a->has_diagonal,
-                                     .half_bandwidth = a->half_bandwidth,
+                                     .nonzeros = a->given.nonzeros,
+                                     .diagonals = a->given.diagonals,
+                                     .half_bandwidth = a->given.half_bandwidth,
                                      .storage = a->working.slices  ? "sliced rows"
                                                 : a->working.table ? "row table"
                                                                    : "diagonals",

@@ -10,6 +10,7 @@ struct cg {
     struct preconditioning m;
     struct cg_state *state;
     struct cg_vectors v;
+    struct summing means; /* on the parts of the null space */
     enum { PLAIN, THREE_PASSES, TWO_PASSES } passes;
     bool recomputes_q;
 };

@@ -1,21 +1,67 @@
 /* The steps around the iterations: opening a solve, beginning a restart, and checking its x. The
  * arithmetic is in kernels/cg/restart.h. */
 #include "solver/cg/cg.h"
+#include "solver/parts/parts.h"
 
 /* Between restarts, r and the second p hold a candidate for x and its true residual. */
 static struct restart vectors_of(const struct cg *cg, bool guess)
 {
     const struct properties *a = &cg->a->known;
     double *candidate = cg->v.r, *residual = cg->v.p[1];
-    return (struct restart){cg->state, cg->v,       candidate,         residual,
-                            guess,     a->diagonal, a->has_empty_rows, a->stiff};
+    return (struct restart){cg->state,
+                            cg->v,
+                            candidate,
+                            residual,
+                            guess,
+                            a->diagonal,
+                            a->has_empty_rows,
+                            a->stiff,
+                            a->stiff / STIFFNESS,
+                            a->values.pivots,
+                            a->null_space.parts,
+                            cg->means.means};
 }
 
+/* And q holds what the known rows give. */
+static struct lifting lifting_of(const struct cg *cg, const double *candidate)
+{
+    struct cg_state *s = cg->state;
+    return (struct lifting){
+        cg->a->known.values, &s->given, &s->b,   &s->x,
+        candidate,           &s->x_out, cg->v.q, vectors_of(cg, false).residual};
+}
+
+static bool has_null_space(const struct cg *cg)
+{
+    return cg->a->known.null_space.parts.count > 0;
+}
+
+static void add_projection(struct plan *plan, const struct cg *cg)
+{
+    double *residual = vectors_of(cg, false).residual;
+    add_means(plan, cg->means, residual);
+    update_with_totals(plan, cg, NOTE_NULL_NORM);
+    add_subtraction(plan, cg->means, residual);
+}
+
+/* That of the caller's matrix, which has a border and an excess beside A, less its null part. */
 static void add_true_residual(struct plan *plan, const struct cg *cg)
 {
+    const struct properties *a = &cg->a->known;
+    const struct shape rows = vector_shape(cg->a->n, F64);
     const struct restart in = vectors_of(cg, false);
     cg->a->add_true_residual(plan, cg->a,
                              (struct residual_vectors){&cg->state->b, in.candidate, in.residual});
+    if (a->values.border.starts || has_null_space(cg))
+        update_with_totals(plan, cg, NOTE_QUALITY);
+    if (a->values.border.starts) {
+        plan_add(plan, STEP(SOLVE_KNOWN, rows, lifting_of(cg, in.candidate)));
+        plan_add(plan, STEP(ADD_BORDER, rows, lifting_of(cg, in.candidate)));
+    }
+    if (a->null_space.excess)
+        plan_add(plan, STEP(ADD_EXCESS, rows, {a->null_space.excess, in.candidate, in.residual}));
+    if (has_null_space(cg))
+        add_projection(plan, cg);
 }
 
 /* From the true residual to the first iteration. */
@@ -29,14 +75,29 @@ static void add_restart(struct plan *plan, const struct cg *cg)
         add_residual_pass(plan, cg, 0);
 }
 
+static void add_lifting(struct plan *plan, const struct cg *cg)
+{
+    const struct shape rows = vector_shape(cg->a->n, F64);
+    if (cg->a->known.values.border.starts)
+        plan_add(plan, STEP(SOLVE_KNOWN, rows, lifting_of(cg, NULL)));
+    plan_add(plan, STEP(LIFT, rows, lifting_of(cg, NULL)));
+    update_with_totals(plan, cg, MEASURE_LIFTED);
+}
+
 static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
 {
     const struct shape rows = vector_shape(cg->a->n, F64);
     plan_add(plan, STEP(SURVEY_RHS, rows, vectors_of(cg, guess)));
     update_with_totals(plan, cg, CHOOSE_UNITS);
     plan->skip = &cg->state->refused;
+    if (cg->a->known.values.pivots)
+        add_lifting(plan, cg);
     plan_add(plan, STEP(START, rows, vectors_of(cg, guess)));
-    update_with_totals(plan, cg, guess ? MEASURE_RHS : START_FROM_ZERO);
+    update_with_totals(plan, cg, guess || has_null_space(cg) ? MEASURE_RHS : START_FROM_ZERO);
+    if (has_null_space(cg)) {
+        add_projection(plan, cg);
+        update_with_totals(plan, cg, guess ? MEASURE_PROJECTED : START_FROM_PROJECTED);
+    }
     if (guess) {
         add_true_residual(plan, cg);
         update_with_totals(plan, cg, START_FROM_GUESS);
@@ -55,16 +116,35 @@ static void add_iterations(struct plan *plan, const struct cg *cg)
             add_fused_iteration(plan, cg, done);
 }
 
+static void add_candidate(struct plan *plan, const struct cg *cg)
+{
+    const struct shape rows = vector_shape(cg->a->n, F64);
+    const struct restart in = vectors_of(cg, false);
+    if (!has_null_space(cg)) {
+        plan_add(plan, STEP(FORM_CANDIDATE, rows, in));
+        return;
+    }
+    plan_add(plan, STEP(FORM_CORRECTION, rows, in));
+    add_means(plan, cg->means, in.candidate);
+    plan_add(plan, STEP(ADD_CORRECTION, rows, in));
+}
+
 /* These do nothing until the restart has ended, so the host need not poll before it runs them. */
 static void add_check(struct plan *plan, const struct cg *cg)
 {
     const struct shape rows = vector_shape(cg->a->n, F64);
     plan->skip = &cg->state->skip_check;
-    plan_add(plan, STEP(FORM_CANDIDATE, rows, vectors_of(cg, false)));
+    add_candidate(plan, cg);
     add_true_residual(plan, cg);
     update_with_totals(plan, cg, CHECK_RESIDUAL);
     plan->skip = &cg->state->skip_accept;
     plan_add(plan, STEP(ACCEPT, rows, vectors_of(cg, false)));
+    if (cg->a->known.values.pivots) {
+        plan->skip = &cg->state->skip_known;
+        plan_add(plan, STEP(PLACE_KNOWN, rows, lifting_of(cg, NULL)));
+        plan_add(plan, STEP(KNOWN_RESIDUAL, rows, lifting_of(cg, NULL)));
+        update_with_totals(plan, cg, NOTE_KNOWN_NORM);
+    }
 }
 
 /* After a candidate that was not accepted, the residual at hand is that of the wrong x. */

@@ -2,6 +2,8 @@
  * residual of the best x, and then gets a verdict. kernels/cg/state.h describes the state `s`. */
 #include "solver/cg/verdict.h"
 
+#include "kernels/runtime/compensated.h"
+
 /* Another restart is worth trying if the last left less than this share of the true residual. Float
  * is given up sooner, for double is there to take over. */
 #define F64_HEADWAY 0.9
@@ -11,23 +13,28 @@
 #define NEAR 4             /* about what luck in the rounding can gain, or cost */
 
 static struct verdict finish(cgsolve_reason reason, const char *explanation);
+static struct verdict once_solved(const struct cg_state *s, const struct circumstances *c);
+static struct verdict when_stuck(const struct cg_state *s, const struct circumstances *c);
 static struct verdict failure(const struct cg_state *s, const struct circumstances *c);
-static bool is_inconsistent(const struct cg_state *s, const struct circumstances *c);
 static double next_goal(const struct cg_state *s, double share_left);
 
 struct verdict verdict_on(const struct cg_state *s, const struct circumstances *c)
 {
     if (s->best_norm <= s->tolerance)
-        return finish(CGSOLVE_CONVERGED, "");
+        return once_solved(s, c);
     if (c->interrupted)
         return finish(CGSOLVE_INTERRUPTED,
                       "the solve was stopped; x can serve as a starting guess");
     if (s->iterations >= s->max_iterations)
         return finish(CGSOLVE_ITERATION_LIMIT,
                       "the iterations allowed were not enough; x can serve as a starting guess");
+    if (c->may_centre && NEAR * s->accepted.floor > s->tolerance)
+        return (struct verdict){CENTRE_X};
 
     const double share_left = s->best_norm / c->start_norm;
-    const bool may_restart = s->stop == PASSED || s->stop == SINGULAR; /* rounding can cause that */
+    const bool may_restart = s->stop == PASSED ||
+                             s->stop == SINGULAR || /* rounding can cause that */
+                             (s->stop == INDEFINITE && c->m_matrix);
     if (may_restart && share_left < (c->in_f32 ? F32_HEADWAY : F64_HEADWAY))
         return (struct verdict){RESTART, next_goal(s, share_left)};
 
@@ -37,22 +44,60 @@ struct verdict verdict_on(const struct cg_state *s, const struct circumstances *
     const bool blew_up = s->stop == SINGULAR || s->stop == INDEFINITE, rejected = s->skip_accept;
     if (blew_up && rejected && !c->retraced && lowest < s->best_norm / WORTH_RETRACING)
         return (struct verdict){RETRACE, lowest};
-
-    if (c->in_f32)
-        return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to double */
-    if (!c->has_fallback || is_inconsistent(s, c))
-        return failure(s, c);
-    const bool at_floor = s->best_norm <= NEAR * s->accepted.floor;
-    if (!at_floor)
-        return (struct verdict){START_OVER}; /* with Jacobi: rounding is not at fault, so M is */
-    if (s->best_norm <= NEAR * s->tolerance)
-        return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to Jacobi, which may be luckier */
-    return failure(s, c);
+    return when_stuck(s, c);
 }
 
 static struct verdict finish(cgsolve_reason reason, const char *explanation)
 {
     return (struct verdict){FINISH, .reason = reason, .explanation = explanation};
+}
+
+struct verdict overflow_verdict(void)
+{
+    return finish(CGSOLVE_OVERFLOW, "the solution lies beyond the range of double precision");
+}
+
+static bool meets_callers_tolerance(const struct cg_state *s)
+{
+    return whole_norm(s, s->best_norm) <= s->allowed;
+}
+
+#define MOST_LEAKED 64 /* times what the rounding of the matrix could leave at x's present level \
+                        */
+
+/* No iteration is left to do. */
+static struct verdict once_solved(const struct cg_state *s, const struct circumstances *c)
+{
+    if (meets_callers_tolerance(s))
+        return finish(CGSOLVE_CONVERGED, "");
+    if (c->may_balance && s->accepted.null_norm <= MOST_LEAKED * c->leak * s->accepted.largest_x)
+        return (struct verdict){BALANCE_X};
+    if (c->may_centre && NEAR * s->accepted.floor > s->accepted.null_norm)
+        return (struct verdict){CENTRE_X};
+    return failure(s, c);
+}
+
+static struct verdict when_stuck(const struct cg_state *s, const struct circumstances *c)
+{
+    const double floor = larger(s->accepted.floor, UNIT_ROUNDOFF * s->accepted.null_norm);
+    const bool at_floor = s->best_norm <= NEAR * floor; /* or else M is at fault, or A */
+    if (c->kept && s->stop != PASSED && !at_floor)
+        return (struct verdict){REBUILD, next_goal(s, 0)};
+    if (c->in_f32)
+        return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to double */
+    if (c->kept && !at_floor)
+        return (struct verdict){REBUILD, next_goal(s, 0)};
+    if (meets_callers_tolerance(s) && (at_floor || (!c->has_fallback && s->stop != INDEFINITE)))
+        return finish(CGSOLVE_CONVERGED, "");
+    if (!c->has_fallback)
+        return failure(s, c);
+    if (!at_floor && c->has_successor && (s->stop != INDEFINITE || c->m_matrix))
+        return (struct verdict){SUCCEED, next_goal(s, 0)};
+    if (!at_floor)
+        return (struct verdict){START_OVER}; /* with Jacobi */
+    if (s->best_norm <= NEAR * s->tolerance)
+        return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to Jacobi, which may be luckier */
+    return failure(s, c);
 }
 
 #define LEAST_AIM 4     /* a restart divides the residual by this, to leave room for rounding */
@@ -67,14 +112,13 @@ static double next_goal(const struct cg_state *s, double share_left)
 
 #define ROUNDING_LEVEL 0x1p-40  /* the share of |b| that rounding in the making of b can explain */
 #define FAR_FROM_SOLVED 0x1p-20 /* with more of |b| left, the system itself is suspect */
-#define CLEARLY_UNBALANCED 2    /* b's mean gets the blame if it leaves this many tolerances */
 
-/* Where constants are in the null space, no x can take the mean out of the residual. */
-static bool is_inconsistent(const struct cg_state *s, const struct circumstances *c)
+/* No x can take this much out of the residual, and neither rounding of b nor of A explains it. */
+static bool is_unbalanced(const struct cg_state *s, const struct circumstances *c)
 {
-    const double least = fabs(s->b_sum) / sqrt(c->n);
-    return c->zero_row_sums &&
-           least > larger(CLEARLY_UNBALANCED * s->tolerance, ROUNDING_LEVEL * s->b_norm);
+    const double imbalance = scaled(s->imbalance, s->to_whole);
+    return imbalance > larger(s->allowed, ROUNDING_LEVEL * s->given_norm) &&
+           s->imbalance > larger(c->leak * s->accepted.largest_x, s->accepted.floor);
 }
 
 static const char at_the_floor[] =
@@ -82,47 +126,53 @@ static const char at_the_floor[] =
 
 static struct verdict failure(const struct cg_state *s, const struct circumstances *c)
 {
+    const bool solved = s->best_norm <= larger(s->tolerance, FAR_FROM_SOLVED * s->b_norm) ||
+                        s->best_norm <= ROUNDING_LEVEL * s->imbalance;
+    if (solved && is_unbalanced(s, c))
+        return (struct verdict){FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE,
+                                "the matrix is singular, and b inconsistent with it: on each part "
+                                "with no fixed value, b must sum to zero",
+                                .unbalanced = true};
     /* So small a residual may lie outside A's range by rounding, and a breakdown proves nothing. */
-    if (s->best_norm <= ROUNDING_LEVEL * s->b_norm)
+    if (s->best_norm <= larger(s->tolerance, ROUNDING_LEVEL * s->b_norm))
         return finish(CGSOLVE_STAGNATED, at_the_floor);
-    const bool inconsistent = is_inconsistent(s, c);
-    if (c->found_indefinite || (s->stop == INDEFINITE && !inconsistent))
+    if (!c->m_matrix && (c->found_indefinite || s->stop == INDEFINITE))
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix is indefinite: it has eigenvalues of both signs, and conjugate "
                       "gradients needs a definite one");
-    if (s->stop == SINGULAR || inconsistent)
+    if (!c->m_matrix && s->stop == SINGULAR)
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
-                      "the matrix looks singular, and b inconsistent with it; with no fixed "
-                      "boundary value, b must sum to zero");
+                      "the matrix looks singular, and b inconsistent with it");
     if (s->stop == BROKE_DOWN)
-        return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
-                      "the preconditioner is not positive: the matrix is indefinite, or singular "
-                      "with an inconsistent b, or needs another preconditioner");
+        return finish(CGSOLVE_PRECONDITIONER_FAILED,
+                      "the preconditioner proved not to be positive definite");
     if (s->stop == OVERFLOWED || !is_finite(s->checked_norm))
-        return finish(CGSOLVE_OVERFLOW, "the solution lies beyond the range of double precision");
+        return overflow_verdict();
     if (s->stop == NO_HEADWAY)
         return finish(CGSOLVE_STAGNATED,
                       "the residual stopped falling: the matrix is singular with an inconsistent "
                       "b, or needs another preconditioner");
-    if (s->best_norm > FAR_FROM_SOLVED * s->b_norm)
+    if (!solved)
         return finish(CGSOLVE_STAGNATED,
                       "rounding keeps the tolerance far out of reach: the matrix is very "
                       "ill-conditioned, or singular with an inconsistent b");
     return finish(CGSOLVE_STAGNATED, at_the_floor);
 }
 
-/* Below this share of |b| in the rows that are not stiff, the tolerance says little about them. */
-#define SWAMPED 0x1p-10
-
-/* x is doubted if one Jacobi step would move an entry by more than this share of the largest, and
- * by this many times what the relative residual suggests. */
-#define NOTICEABLE_CHANGE 0x1p-10
+/* x is doubted if an entry seems off by more than this share of the largest, and by this many
+ * times what the relative residual suggests. */
+#define NOTICEABLE_ERROR 0x1p-10
 #define SUSPICIOUS_RATIO 0x1p10
 
-uint32_t warnings_on(const struct cg_state *s, cgsolve_reason reason)
+double expected_error(const struct cg_state *s)
 {
-    const double expected = larger(NOTICEABLE_CHANGE, SUSPICIOUS_RATIO * relative_residual(s));
-    const bool inaccurate = reason == CGSOLVE_CONVERGED && s->accepted.jacobi_change > expected;
-    return (s->soft_b_norm < SWAMPED * s->b_norm ? CGSOLVE_SWAMPED_RHS : 0) |
-           (inaccurate ? CGSOLVE_INACCURATE_SOLUTION : 0);
+    const double relative = s->b_norm > 0 ? s->best_norm / s->b_norm : 0;
+    return larger(NOTICEABLE_ERROR, SUSPICIOUS_RATIO * relative) * s->accepted.largest_x;
+}
+
+bool is_still_swamped(const struct cg_state *s)
+{
+    const double norm = is_swamped(s) ? s->soft_b_norm : s->b_norm;
+    return scaled(norm, s->to_whole) < SWAMPED * s->given_norm &&
+           SWAMPED * s->best_norm > s->own_tolerance;
 }

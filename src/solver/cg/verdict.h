@@ -3,18 +3,21 @@
 #pragma once
 
 #include "cgsolve.h"
-#include "kernels/cg/state.h"
+#include "kernels/cg/tolerance.h"
 
 /* What the host knows of the restart that has just been checked, beside the state. */
 struct circumstances {
-    int n;
-    bool zero_row_sums;    /* so constants are in the null space */
+    bool m_matrix;         /* so no breakdown is the matrix's fault */
     bool found_indefinite; /* at set-up */
+    double leak;           /* as in struct null_space */
     double start_norm;     /* of the true residual */
     bool in_f32;
     bool retraced;     /* it went over the start of the restart before */
     bool interrupted;  /* the monitor has asked to stop */
     bool has_fallback; /* there is another configuration to go on with */
+    bool kept;         /* M was made for an earlier matrix, and can be made again */
+    bool has_successor;
+    bool may_centre, may_balance; /* x's levels in the null space */
 };
 
 struct verdict {
@@ -22,20 +25,29 @@ struct verdict {
         FINISH,
         RESTART,
         RETRACE,   /* repeat the last restart, but stop at its lowest residual */
+        CENTRE_X,  /* move x along the null space, to lower its rounding */
+        BALANCE_X, /* move it to take the means out of the residual */
+        REBUILD,   /* restart with a fresh M */
+        SUCCEED,   /* restart with auto's next choice */
         FALL_BACK, /* restart in the next configuration */
         START_OVER /* solve from the first x again, in the next configuration */
     } next;
     double goal; /* for the next restart's residual */
     cgsolve_reason reason;
     const char *explanation;
+    bool unbalanced; /* b's part in the null space is the reason */
 };
 
 static inline double relative_residual(const struct cg_state *s)
 {
-    return s->b_norm > 0 ? s->best_norm / s->b_norm : 0;
+    return s->given_norm > 0 ? whole_norm(s, s->best_norm) / s->given_norm : 0;
 }
 
 struct verdict verdict_on(const struct cg_state *state, const struct circumstances *c);
+struct verdict overflow_verdict(void);
 
-/* The cgsolve_warning bits that the state of a finished solve calls for. */
-uint32_t warnings_on(const struct cg_state *state, cgsolve_reason reason);
+/* The error in an entry of a converged x that is no cause for doubt. */
+double expected_error(const struct cg_state *state);
+
+/* The rows that CG solves are much further off than their own tolerance. */
+bool is_still_swamped(const struct cg_state *state);

@@ -1,6 +1,7 @@
 #include "solver/cg/workspace.h"
 
 #include "kernels/runtime/backend.h"
+#include "solver/parts/parts.h"
 
 /* The later configurations are seldom needed, and run step by step in short batches. */
 enum { MOST_UNPREPARED_REPEATS = 16 };
@@ -23,21 +24,29 @@ void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *
         arena_host(memory, MOST_COEFFICIENTS, sizeof *work->coefficients.steps);
 }
 
-void bind_preconditioner(const struct setup *setup, struct workspace *work, struct plans *plans)
+void make_extras(struct queue *queue, const struct linear_operator *a, struct extras *extras)
+{
+    *extras = (struct extras){{queue}};
+    if (a->known.values.pivots)
+        extras->lifted = arena_alloc(&extras->memory, a->n, sizeof *extras->lifted);
+    if (a->known.null_space.parts.count > 0)
+        extras->means = prepare_means(&extras->memory, a->n, a->known.null_space.parts);
+}
+
+void bind_preconditioner(const struct setup *setup, struct workspace *work,
+                         const struct extras *extras, struct plans *plans)
 {
     const struct preconditioner_type *type = setup->m.type;
-    *plans =
-        (struct plans){{work->memory.queue}, setup, work, {type, &setup->a, setup->m.own, work->z}};
+    *plans = (struct plans){
+        {work->memory.queue}, setup, work, extras, {type, &setup->a, setup->m.own, work->z}};
     if (queue_ok(work->memory.queue) && type->take_vectors)
         type->take_vectors(&plans->m, &plans->memory, setup->real);
-    if (setup->ends_in_jacobi)
-        plans->spare = arena_alloc(&plans->memory, setup->a.n, sizeof *plans->spare);
 }
 
 static void add_configuration(struct plans *plans, struct preconditioning m, enum scalar real)
 {
     cgsolve_device *device = plans->memory.queue->device;
-    struct cg cg = {m.a, m, &plans->work->on_device->state, plans->work->v};
+    struct cg cg = {m.a, m, &plans->work->on_device->state, plans->work->v, plans->extras->means};
     cg.v.type = real;
     choose_fusion(device, &cg);
     struct configuration c = plan_configuration(&plans->memory, &cg);

@@ -10,6 +10,7 @@ struct setup {
     struct preconditioner m;
     enum scalar real;    /* the type to iterate in, for as long as that makes headway */
     bool ends_in_jacobi; /* if M fails */
+    bool kept;           /* M was made for an earlier matrix */
 };
 
 /* What the host reads after each batch of iterations. */
@@ -28,14 +29,22 @@ struct workspace {
     struct coefficients coefficients;
 };
 
+/* What a solve writes only for some matrices. It outlasts a change of preconditioner. */
+struct extras {
+    struct arena memory;
+    double *lifted; /* b, where there are known values */
+    struct summing means;
+    /* If Jacobi may have to start over, this holds the guess until then, and then the best x. */
+    double *spare;
+};
+
 /* A set-up and a workspace, bound into steps. */
 struct plans {
     struct arena memory;
     const struct setup *setup;
     struct workspace *work;
+    const struct extras *extras;
     struct preconditioning m;
-    /* If Jacobi may have to start over, this holds the guess until then, and then the best x. */
-    double *spare;
     /* The one that was asked for, and then those to go on with if it fails. */
     struct configuration configurations[3];
     int count;
@@ -43,10 +52,9 @@ struct plans {
 
 void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *work);
 
-/* Two stages, so that a lack of memory can be laid at the preconditioner's door. */
-void bind_preconditioner(const struct setup *setup, struct workspace *work, struct plans *plans);
-void make_plans(struct plans *plans);
+void make_extras(struct queue *queue, const struct linear_operator *a, struct extras *extras);
 
-/* b and x are in device memory. The result means nothing if the queue has failed. */
-cgsolve_result solve_system(const struct plans *plans, const double *b, double *x,
-                            const cgsolve_solve_options *options);
+/* Two stages, so that a lack of memory can be laid at the preconditioner's door. */
+void bind_preconditioner(const struct setup *setup, struct workspace *work,
+                         const struct extras *extras, struct plans *plans);
+void make_plans(struct plans *plans);

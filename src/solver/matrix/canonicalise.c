@@ -1,4 +1,5 @@
-/* Making canonical CSR on the device: from COO or unsorted rows, or by adding missing mirrors. */
+/* Making canonical CSR on the device: from COO or unsorted rows, by adding missing mirrors, or of
+ * the border alone. */
 #include "solver/matrix/stored.h"
 #include "solver/sorting/sorting.h"
 
@@ -110,6 +111,19 @@ struct source canonicalise(struct arena *staging, const struct descriptor *d, st
     arena_free(&scratch);
     replace_arena(staging, out);
     return source;
+}
+
+struct border take_border(struct arena *memory, const struct descriptor *d, struct source source,
+                          const double *pivots)
+{
+    struct arena scratch = {memory->queue};
+    struct binning in = start_binning(&scratch, &source, d->values);
+    in.pivots = pivots;
+    const struct step binning = STEP(BIN_BORDER, source_teams(&source), in);
+    if (queue_measure(memory->queue, binning).of[SOME_BORDER] > 0)
+        finish_binning(&scratch, memory, &in, binning);
+    arena_free(&scratch);
+    return (struct border){in.starts, in.columns, in.values};
 }
 
 struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source)

@@ -1,7 +1,8 @@
 /* All that CG and the preconditioners know of A, which is symmetric and in the solve's units. */
 #pragma once
 
-#include "kernels/matrix/residual.h"
+#include "kernels/known/kernels.h"
+#include "kernels/parts/kernels.h"
 #include "kernels/runtime/plan.h"
 
 /* The caller's hint of where the unknowns are, in device memory. */
@@ -11,6 +12,17 @@ struct coordinates {
     double scale; /* a power of two that brings their extent near 1 */
 };
 
+/* The constant on each of these parts is a null vector of A. Where the caller's rows sum to zero
+ * only roughly, A's diagonal is lower than the caller's by `excess`, and its sums are zero. */
+struct null_space {
+    struct parts parts;
+    const double *excess, *excess_sums; /* for each row and for each part; or NULL */
+    double leak; /* the norm that the excess may give the residual's means, if |x_i| <= 1 */
+};
+
+/* A row is stiff if its diagonal entry is this many times the typical one. */
+#define STIFFNESS 0x1p20
+
 /* Zeros stand for what is not known, but for the sign. */
 struct properties {
     double sign; /* A is sign 2^-exponent times the caller's */
@@ -18,10 +30,14 @@ struct properties {
     const double *diagonal; /* in device memory */
     double least_diagonal, largest_entry;
     double stiff; /* diagonal entries from here up, if it is not 0, are far above the typical one */
-    bool has_empty_rows, zero_row_sums;
+    bool has_empty_rows;   /* in the caller's matrix */
+    bool m_matrix;         /* a dominant one, so it is definite but for `null_space` */
     bool mixed_units;      /* many rows have negative sums, so constants are not smooth */
     double coupling;       /* the greatest sum of |a_ij| / a_ii over j != i */
     int coupling_exponent; /* the typical one of a row's sum of |a_ij| over j != i */
+    double bottleneck; /* every set of rows, but a null part, hangs on by about this much or more */
+    struct known_values values; /* their rows and columns are empty in A */
+    struct null_space null_space;
     struct coordinates coordinates;
 };
 

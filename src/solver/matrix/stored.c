@@ -1,8 +1,10 @@
 /* From the caller's descriptor to the matrix on the device. */
 #include "solver/matrix/stored.h"
 
-/* A row is stiff if its diagonal entry is this many powers of two above the typical one. */
-enum { STIFF_EXPONENT = 20 };
+#include "solver/parts/parts.h"
+
+/* A coupling is firm above this share of the least diagonal entry. */
+#define FIRM_SHARE 0x1p-6
 
 /* Eight vectors of doubles. */
 enum { VECTOR_BYTES = 64 };
@@ -37,8 +39,9 @@ static void store_diagonals(const struct source *source, struct stored_matrix *a
 static void survey(struct stored_matrix *a)
 {
     struct queue *queue = a->memory.queue;
-    const struct totals rows =
-        queue_measure(queue, STEP(SURVEY_ROWS, a->reference.shape, a->reference));
+    a->known.bottleneck = FIRM_SHARE * a->known.least_diagonal;
+    const struct totals rows = queue_measure(
+        queue, STEP(SURVEY_ROWS, a->reference.shape, {a->reference, a->known.bottleneck}));
     const int zero_diagonal = flagged_row(rows.of[ROWS_FIRST_ZERO_DIAGONAL]);
     if (zero_diagonal >= 0)
         queue_fail(
@@ -47,17 +50,18 @@ static void survey(struct stored_matrix *a)
             zero_diagonal);
 
     a->known.diagonal = a->reference.diagonal;
-    a->known.has_empty_rows = rows.of[ROWS_FIRST_EMPTY] > 0;
-    a->known.zero_row_sums = rows.of[ROWS_NONZERO_SUM] == 0;
     a->known.coupling = rows.of[ROWS_COUPLING];
+    a->known.m_matrix = rows.of[ROWS_POSITIVE] == 0 && a->known.coupling <= 1 + 0x1p-44;
     a->known.mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 4.0;
     const double coupled = rows.of[ROWS_COUPLED];
     if (coupled > 0) {
         const int typical = (int)floor(rows.of[ROWS_DIAGONAL_EXPONENTS] / coupled);
-        const double stiff = ldexp(1.0, typical + STIFF_EXPONENT);
+        const double stiff = ldexp(STIFFNESS, typical);
         a->known.stiff = a->known.largest_entry >= stiff ? stiff : 0;
         a->known.coupling_exponent = (int)floor(rows.of[ROWS_COUPLING_EXPONENTS] / coupled);
     }
+    if (rows.of[ROWS_ADRIFT] > 0) /* or else firm couplings lead from every row to the ground */
+        find_null_space(&a->memory, &a->reference, &a->known);
 }
 
 /* The peak is while the caller's arrays lie beside ours, or once the vectors do. */
@@ -87,7 +91,7 @@ static void store(struct arena *scratch, struct arena *staging, const struct des
     if (!queue_ok(queue))
         return;
 
-    const bool half_full = (a->uppers + 1.0) * a->n <= (double)(a->nonzeros + a->n);
+    const bool half_full = (a->uppers + 1.0) * a->n <= (double)(a->nonzeros + a->known_rows + a->n);
     if (a->offsets && device_chooses(queue->device, USE_DIAGONALS, half_full))
         store_diagonals(&source, a);
     else

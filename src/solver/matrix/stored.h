@@ -14,17 +14,21 @@ struct stored_matrix {
     struct properties known; /* for solving; otherwise only the sign is set */
     int n;
 
+    struct {
+        int64_t nonzeros, diagonals, half_bandwidth;
+    } given; /* the caller's counts. The rest are of what is stored, where known rows are empty. */
     int64_t nonzeros;
+    int known_rows;
     int uppers;   /* the diagonals above the main one that hold a nonzero, */
     int *offsets; /* and on the host their offsets, ascending after a 0, unless they are many */
     int half_bandwidth;
-    bool has_diagonal;
     uint32_t warnings;
     bool was_on_host;
     int64_t bytes_needed; /* for solving, roughly, at the peak */
 };
 
-/* For solving, the matrix is scaled, and refused if its diagonal shows it to be indefinite. */
+/* For solving, known rows are set aside. The rest is scaled, and refused if its diagonal shows it
+ * to be indefinite. */
 enum purpose { FOR_MULTIPLYING, FOR_SOLVING };
 
 /* Fills in all but the working copy. Free a->memory even after a failure. */
@@ -42,6 +46,8 @@ static inline struct matrix matrix_in(const struct stored_matrix *a, enum scalar
  * The first two put canonical CSR, which is sorted and has its repeats summed, in their place. */
 struct source canonicalise(struct arena *staging, const struct descriptor *d, struct source source);
 struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source);
+struct border take_border(struct arena *memory, const struct descriptor *d, struct source source,
+                          const double *pivots);
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                        enum purpose purpose, struct stored_matrix *a);
 void store_sliced(struct arena *staging, const struct descriptor *d, struct source source,
@@ -72,7 +78,7 @@ static inline struct shape source_teams(const struct source *s)
 static inline struct shape specialised_teams(const struct source *s)
 {
     const bool usual = s->pointers && s->upper && s->lower && s->values.type == F64 &&
-                       !s->wide_pointers && !s->wide_columns && s->base == 0;
+                       !s->wide_pointers && !s->wide_columns && s->base == 0 && !s->pivots;
     struct shape shape = source_teams(s);
     shape.form |= usual ? USUAL_CSR : 0;
     return shape;

@@ -17,8 +17,13 @@ static struct fault fault_of(struct arena *scratch, struct validation in, int ro
     return fault;
 }
 
+static bool lacks_a_triangle(const double *totals)
+{
+    return totals[ENTRIES_ABOVE] == 0 || totals[ENTRIES_BELOW] == 0;
+}
+
 static void refuse_faults(struct arena *scratch, const struct validation *in, bool transposed,
-                          const double *totals)
+                          const double *totals, bool one_triangle)
 {
     const int not_finite = flagged_row(totals[ENTRIES_FIRST_NOT_FINITE]);
     const int row = not_finite >= 0 ? not_finite : flagged_row(totals[ENTRIES_FIRST_ASYMMETRIC]);
@@ -30,7 +35,7 @@ static void refuse_faults(struct arena *scratch, const struct validation *in, bo
     if (not_finite >= 0)
         queue_fail(scratch->queue, CGSOLVE_INVALID_MATRIX, "A(%d, %d) is %s, and must be finite", i,
                    j, isnan(fault.value) ? "NaN" : "Inf");
-    else if (totals[ENTRIES_ABOVE] == 0 || totals[ENTRIES_BELOW] == 0)
+    else if (one_triangle)
         queue_fail(
             scratch->queue, CGSOLVE_ONE_TRIANGLE,
             "the matrix is not symmetric, for only its %s triangle is stored: A(%d, %d) is %g, "
@@ -73,8 +78,9 @@ static void choose_scale(struct queue *queue, const double *diagonal, double lar
             queue, CGSOLVE_NOT_DEFINITE,
             "the matrix is not definite: its diagonal is positive in row %d and negative in row %d",
             positive, negative);
-    if (!a->has_diagonal)
+    if (diagonal[DIAGONAL_NONZERO] == 0)
         return;
+    largest = larger(largest, diagonal[DIAGONAL_LARGEST]);
     const int least = EXPONENT_CEILING - (int)diagonal[DIAGONAL_TINIEST];
     const int range = exponent_of(largest) - least;
     a->known.sign = negative >= 0 ? -1 : 1;
@@ -153,6 +159,69 @@ static struct totals check_compressed(struct arena *staging, const struct descri
     return check_rows(queue, in);
 }
 
+/* The totals of the checks, for the source as it reads at present. */
+struct findings {
+    struct totals entries, diagonal;
+};
+
+static struct totals check_entries(struct arena *staging, const struct descriptor *d,
+                                   struct validation *in)
+{
+    return d->diagonals ? check_diagonals(staging->queue, *in) : check_compressed(staging, d, in);
+}
+
+static struct totals check_main_diagonal(struct queue *queue, const struct validation *in)
+{
+    return queue_measure(queue, STEP(CHECK_DIAGONAL, vector_shape(in->source.n, F64), *in));
+}
+
+static void note_counts(struct arena *scratch, const struct validation *in,
+                        const struct findings *found, struct stored_matrix *a)
+{
+    a->half_bandwidth = (int)found->entries.of[ENTRIES_REACH];
+    a->nonzeros =
+        (int64_t)(found->entries.of[ENTRIES_NONZERO] + found->diagonal.of[DIAGONAL_NONZERO]);
+    list_offsets(scratch, in, a);
+}
+
+static bool is_exact(const struct source *source, const struct findings *found)
+{
+    return source->upper && source->lower && found->entries.of[ENTRIES_GAP] == 0;
+}
+
+/* From here on the source reads as if the known rows and their columns were empty. */
+static void set_known_aside(struct arena *staging, const struct descriptor *d,
+                            struct validation *in, struct findings *found, struct stored_matrix *a)
+{
+    struct queue *queue = staging->queue;
+    struct arena memory = {queue};
+    const struct marking marking = {in->source, arena_alloc(&memory, a->n, sizeof(double))};
+    const struct shape rows = vector_shape(a->n, F64);
+    const bool penalised =
+        queue_measure(queue, STEP(MARK_KNOWN, rows, marking)).of[SOME_PENALTY] > 0;
+    if (!in->source.upper || !in->source.lower)
+        queue_run(queue, STEP(UNMARK_MIRRORS, rows, marking));
+
+    in->source.pivots = marking.pivots;
+    const double all = found->diagonal.of[DIAGONAL_NONZERO];
+    found->diagonal = check_main_diagonal(queue, in);
+    a->known_rows = (int)(all - found->diagonal.of[DIAGONAL_NONZERO]);
+    if (a->known_rows == 0) {
+        in->source.pivots = NULL;
+        arena_free(&memory);
+        return;
+    }
+    arena_adopt(&a->memory, &memory);
+    a->known.values.pivots = marking.pivots;
+    if (penalised || !is_exact(&in->source, found))
+        a->known.values.border = take_border(&a->memory, d, marking.source, marking.pivots);
+    if (a->known.values.border.starts) {
+        in->source.symmetry = UNPAIRED;
+        queue_zero(queue, in->offset_used, a->n);
+        found->entries = check_entries(staging, d, in);
+    }
+}
+
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                        enum purpose purpose, struct stored_matrix *a)
 {
@@ -161,20 +230,27 @@ struct source validate(struct arena *scratch, struct arena *staging, const struc
                             d->matrix.value_type == CGSOLVE_SINGLE ? FLOAT_SYMMETRY
                                                                    : STRICT_SYMMETRY,
                             arena_zeros(scratch, a->n, 1), .end_diagonal = d->count};
-    const struct totals entries =
-        d->diagonals ? check_diagonals(queue, in) : check_compressed(staging, d, &in);
-    refuse_faults(scratch, &in, d->transposed, entries.of);
-    if (in.source.upper && in.source.lower && entries.of[ENTRIES_GAP] == 0)
-        in.source.symmetry = EXACT;
-    const struct totals diagonal =
-        queue_measure(queue, STEP(CHECK_DIAGONAL, vector_shape(a->n, F64), in));
+    struct findings found = {check_entries(staging, d, &in)};
+    const double *entries = found.entries.of, *diagonal = found.diagonal.of;
+    if (entries[ENTRIES_FIRST_NOT_FINITE] > 0 || lacks_a_triangle(entries))
+        refuse_faults(scratch, &in, d->transposed, entries, true);
+    found.diagonal = check_main_diagonal(queue, &in);
+    note_counts(scratch, &in, &found, a);
+    a->given.nonzeros = a->nonzeros;
+    a->given.diagonals = 2 * (int64_t)a->uppers + (diagonal[DIAGONAL_NONZERO] > 0);
+    a->given.half_bandwidth = a->half_bandwidth;
 
-    a->half_bandwidth = (int)entries.of[ENTRIES_REACH];
-    a->nonzeros = (int64_t)(entries.of[ENTRIES_NONZERO] + diagonal.of[DIAGONAL_NONZERO]);
-    a->has_diagonal = diagonal.of[DIAGONAL_NONZERO] > 0;
-    a->warnings = entries.of[ENTRIES_GAP] == ROUGH_GAP ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;
-    list_offsets(scratch, &in, a);
+    if (purpose == FOR_SOLVING && diagonal[DIAGONAL_SOME_KNOWN] > 0)
+        set_known_aside(staging, d, &in, &found, a);
+    if (a->known_rows > 0)
+        note_counts(scratch, &in, &found, a);
+    refuse_faults(scratch, &in, d->transposed, entries,
+                  false); /* only the rest need be symmetric */
+    if (is_exact(&in.source, &found))
+        in.source.symmetry = EXACT;
+    a->warnings = entries[ENTRIES_GAP] == ROUGH_GAP ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;
+    a->known.has_empty_rows = diagonal[DIAGONAL_NONZERO] + a->known_rows < a->n;
     if (purpose == FOR_SOLVING)
-        choose_scale(queue, diagonal.of, entries.of[ENTRIES_LARGEST], a);
+        choose_scale(queue, diagonal, entries[ENTRIES_LARGEST], a);
     return in.source;
 }

@@ -46,6 +46,8 @@ struct preconditioner_type {
     void (*refresh)(struct preconditioner *m, const struct linear_operator *a, const void *old);
     /* Though strong, it serves matrices such as slender solids, whose residual rises at first. */
     bool starts_slowly;
+    /* The iterations for each halving of the residual that are usual when it is fresh. */
+    double pace;
 };
 
 extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
@@ -58,6 +60,11 @@ struct coordinates take_coordinates(struct arena *memory, const cgsolve_setup_op
 /* Free m even after a failure. */
 void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
                            const struct linear_operator *a, struct preconditioner *m);
+
+/* The next of auto's choices that suits, short of Jacobi. Returns false if there is none. */
+bool has_successor(const struct preconditioner_type *type);
+bool set_up_successor(struct queue *queue, const struct preconditioner_type *failed,
+                      const struct linear_operator *a, struct preconditioner *m);
 
 static inline void free_preconditioner(struct preconditioner *m)
 {

@@ -61,3 +61,16 @@ void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
     m->dispensable = kind == CGSOLVE_AUTO && a->entries->half_bandwidth > WIDEST_BAND &&
                      m->type != &multigrid_preconditioner;
 }
+
+bool has_successor(const struct preconditioner_type *type)
+{
+    return type->kind == CGSOLVE_CHOLESKY || type->kind == CGSOLVE_MULTIGRID;
+}
+
+bool set_up_successor(struct queue *queue, const struct preconditioner_type *failed,
+                      const struct linear_operator *a, struct preconditioner *m)
+{
+    *m = (struct preconditioner){.memory = {queue}, {queue}, .may_decline = true};
+    return (failed->kind == CGSOLVE_CHOLESKY && suits(CGSOLVE_MULTIGRID, a, m)) ||
+           suits(CGSOLVE_AMG, a, m);
+}

@@ -126,5 +126,5 @@ static struct array add_apply(struct plan *plan, const struct preconditioning *m
 }
 
 const struct preconditioner_type amg_preconditioner = {
-    CGSOLVE_AMG,  "amg",     GENERAL_INVERSE, .strong = true,       .set_up = set_up,
-    take_vectors, add_apply, refresh,         .starts_slowly = true};
+    CGSOLVE_AMG,  "amg",     GENERAL_INVERSE, .strong = true,        .set_up = set_up,
+    take_vectors, add_apply, refresh,         .starts_slowly = true, .pace = 0.7};

@@ -95,4 +95,4 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 
 const struct preconditioner_type cholesky_preconditioner = {
     CGSOLVE_CHOLESKY, "cholesky",   GENERAL_INVERSE, .strong = true,
-    .set_up = set_up, take_vectors, add_solves};
+    .set_up = set_up, take_vectors, add_solves,      .pace = 0.08};

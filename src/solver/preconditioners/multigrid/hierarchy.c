@@ -73,16 +73,15 @@ static void add_axis(struct transfer *transfer, const struct semicoarsening *in)
     transfer->weights[in->axis] = in->weights;
 }
 
-/* The couplings are those of P'AP. The row sums are P'A(P1), and P1 is 1 less the deficit. */
+/* The couplings are those of P'AP. The row sums are P'A(P1). */
 static void semicoarsen(struct queue *queue, struct semicoarsening in)
 {
-    float *fine_sums = in.diagonal; /* once that has served */
-    struct transfer transfer = {.from = fine_sums, .to = in.coarse.row_sums};
+    struct transfer transfer = {.from = in.diagonal, .to = in.coarse.row_sums};
     add_axis(&transfer, &in);
     const struct shape fine = in.fine.shape, coarse = transfer_shape(&transfer);
     queue_run(queue, STEP(INTERPOLATION_WEIGHTS, fine, in));
     queue_run(queue, STEP(GALERKIN_PRODUCT, coarse, in));
-    queue_run(queue, STEP(DEFECT, fine, {in.fine, in.fine.row_sums, in.deficit, fine_sums}));
+    queue_run(queue, STEP(PROLONGED_ROW_SUMS, fine, in));
     queue_run(queue, STEP(RESTRICT, coarse, transfer));
 }
 
@@ -116,6 +115,7 @@ static struct stencil coarsen(struct arena *memory, struct grid_level *level, in
         in.weights.above = take_floats(memory, in.coarse.n);
         semicoarsen(memory->queue, in);
         add_axis(&level->transfer, &in);
+        in.keeps_lone = true;
     }
     arena_free(&between);
     return in.coarse;
@@ -167,10 +167,7 @@ bool build_hierarchy(struct preconditioner *m, const struct stored_matrix *matri
             queue_measure(queue, STEP(SURVEY_LEVEL, a.shape, {a, .to = level->scale}));
 
         const bool coupled = survey.of[LEVEL_COUPLED] > 0;
-        if (h->count == 0) {
-            mg->singular = coupled && survey.of[LEVEL_NONZERO_ROW_SUM] == 0;
-            rough |= survey.of[LEVEL_COUPLED] < a.n;
-        }
+        rough |= h->count == 0 && survey.of[LEVEL_COUPLED] < a.n;
         axes = coupled ? strong_axes(&a.grid, &survey.of[X_STRENGTH]) : 0;
         if (h->count == 0 && m->may_decline && is_stretched(&survey.of[X_FAINT], axes, a.n))
             break;

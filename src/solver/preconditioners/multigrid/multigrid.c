@@ -82,18 +82,11 @@ static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED 
     m->input = array_of(m->z, F32);
 }
 
-static struct array add_apply(struct plan *plan, const struct preconditioning *m, struct array r)
+static struct array add_apply(struct plan *plan, const struct preconditioning *m,
+                              UNUSED struct array r)
 {
     const struct multigrid *mg = m->own;
     const struct level_vectors *v = m->vectors;
-    if (mg->singular) { /* no x could take the mean out of r, so the cycle must not see it */
-        double *sums = (double *)v->spare;
-        const struct smoothing in = {.b = r.data, .to = r.data, mg->levels->scale, .sums = sums};
-        struct step sum = STEP(SUM_COUPLED, vector_shape(m->a->n, F32), in);
-        sum.totals = sums;
-        plan_add(plan, sum);
-        plan_add(plan, STEP(REMOVE_MEAN, sum.shape, in));
-    }
     add_cycle(plan, &mg->hierarchy, v);
     return array_of(v->x, F32);
 }
@@ -103,4 +96,4 @@ static const char advice[] = ". Every entry must join two points of one 3 x 3 x 
 
 const struct preconditioner_type multigrid_preconditioner = {
     CGSOLVE_MULTIGRID, "multigrid", GENERAL_INVERSE, .strong = true, advice, set_up,
-    take_vectors,      add_apply};
+    take_vectors,      add_apply,   .pace = 0.25};

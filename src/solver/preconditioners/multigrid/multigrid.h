@@ -15,7 +15,6 @@ struct grid_level {
 struct multigrid {
     struct hierarchy hierarchy;
     struct grid_level levels[MOST_LEVELS];
-    bool singular; /* constants are in the null space */
 };
 
 /* A set of forward directions has bit k for direction CENTRE + k. */

@@ -1,0 +1,91 @@
+/* The row functions for known values. Their sums are in the caller's units. */
+#pragma once
+
+#include "kernels/known/kernels.h"
+#include "kernels/runtime/compensated.h"
+#include "kernels/runtime/row.h"
+
+#define FOR_BORDER(at, border, i)                                      \
+    for (int64_t at = (border).starts ? (border).starts[i] : 0,        \
+                 end = (border).starts ? (border).starts[(i) + 1] : 0; \
+         at < end; at++)
+
+ROW struct compensated less_border(double start, const struct border *border, const double *x,
+                                   int i)
+{
+    struct compensated sum = starting_at(start);
+    FOR_BORDER(at, *border, i)
+    sum = less_product(sum, border->values[at], x[border->columns[at]]);
+    return sum;
+}
+
+/* A penalty row's other terms are so small that first values will do for its known neighbours. */
+ROW double known_value(const struct lifting *in, int i, const double *x, struct power x_out)
+{
+    const double *b = in->given->values, *pivots = in->known.pivots;
+    struct compensated sum = starting_at(b[i]);
+    FOR_BORDER(at, in->known.border, i)
+    {
+        const int j = in->known.border.columns[at];
+        const double neighbour = pivots[j] != 0 ? b[j] / pivots[j] : x ? scaled(x[j], x_out) : 0;
+        sum = less_product(sum, in->known.border.values[at], neighbour);
+    }
+    return value_of(sum) / pivots[i] + 0.0;
+}
+
+ROW struct row solve_known_row(const struct lifting *in, int i, UNUSED int form)
+{
+    if (in->known.pivots[i] != 0)
+        in->known_x[i] = known_value(in, i, in->candidate, *in->x_out);
+    return empty_row();
+}
+
+ROW struct row lift_row(const struct lifting *in, int i, UNUSED int form)
+{
+    const double b = in->given->values[i], pivot = in->known.pivots[i];
+    const double lifted =
+        pivot != 0 ? 0 : value_of(less_border(b, &in->known.border, in->known_x, i));
+    const double given = scaled(b, in->given->scale);
+    struct row row = row_storing((void *)in->lifted->values, lifted);
+    row.total[GIVEN_SQUARES] = given * given;
+    row.total[LIFTED_LARGEST] = is_finite(lifted) ? fabs(lifted) : 0;
+    row.total[LIFTED_OVERFLOWS] = !is_finite(pivot != 0 ? b / pivot : lifted);
+    return row;
+}
+
+/* The lifted b was rounded, and penalty rows have moved since. This adds the difference to r. */
+ROW struct row add_border_row(const struct lifting *in, int i, UNUSED int form)
+{
+    double r = in->r[i];
+    if (in->known.pivots[i] == 0) {
+        const struct compensated lifted =
+            less_border(in->given->values[i], &in->known.border, in->known_x, i);
+        r += scaled(value_of(less_product(lifted, 1, in->lifted->values[i])), in->lifted->scale);
+    }
+    struct row row = row_storing(in->r, r);
+    add_to_norm(row.total, r);
+    return row;
+}
+
+/* The same values as when this x was checked. */
+ROW struct row place_known_row(const struct lifting *in, int i, UNUSED int form)
+{
+    const struct power unchanged = {1, 1};
+    if (in->known.pivots[i] != 0)
+        (*in->x)[i] = known_value(in, i, *in->x, unchanged);
+    return empty_row();
+}
+
+ROW struct row known_residual_row(const struct lifting *in, int i, UNUSED int form)
+{
+    const double pivot = in->known.pivots[i], *x = *in->x;
+    struct row row = empty_row();
+    if (pivot != 0) {
+        const double own = fma(-pivot, x[i], in->given->values[i]);
+        const double r = value_of(less_border(own, &in->known.border, x, i));
+        add_to_norm(row.total, scaled_size(r, in->given->scale));
+    }
+    return row;
+}
+
+#define COMPILED_KERNELS KNOWN_KERNELS

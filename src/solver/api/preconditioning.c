@@ -1,0 +1,100 @@
+/* Giving a solver its preconditioner: at set-up, and again when that one fails in a solve. */
+#include "solver/api/solver.h"
+
+/* `kept` goes on serving, whole or in part. Its memory stays with its owner. */
+static void keep(const struct preconditioner *kept, struct setup *setup)
+{
+    struct preconditioner *m = &setup->m;
+    *m = *kept;
+    m->memory.pieces = m->lasting.pieces = NULL;
+    m->found_indefinite = false;
+    setup->kept = m->type->set_up != NULL;
+    if (m->type->refresh)
+        m->type->refresh(m, &setup->a, kept->own);
+}
+
+static void bind(cgsolve_solver *solver, struct system *system)
+{
+    system->setup.ends_in_jacobi = solver->options.preconditioner == CGSOLVE_AUTO &&
+                                   system->setup.m.type != &jacobi_preconditioner;
+    bind_preconditioner(&system->setup, &solver->work, &system->extras, &system->plans);
+    struct extras *extras = &system->extras;
+    if (system->setup.ends_in_jacobi && !extras->spare) /* last, so a failure leaves none */
+        extras->spare = arena_alloc(&extras->memory, system->matrix.n, sizeof *extras->spare);
+}
+
+static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
+{
+    struct setup *setup = &system->setup;
+    arena_free(&system->plans.memory);
+    free_preconditioner(&setup->m);
+    solver->queue.status = CGSOLVE_OK;
+    set_up_preconditioner(&solver->queue, CGSOLVE_JACOBI, &setup->a, &setup->m);
+    setup->m.warnings = CGSOLVE_SETTLED_FOR_JACOBI;
+    setup->kept = false;
+    bind(solver, system);
+}
+
+void precondition(cgsolve_solver *solver, struct system *system, const struct preconditioner *kept)
+{
+    struct queue *queue = &solver->queue;
+    struct setup *setup = &system->setup;
+    if (kept)
+        keep(kept, setup);
+    else
+        set_up_preconditioner(queue, solver->options.preconditioner, &setup->a, &setup->m);
+    bind(solver, system);
+    if (queue->status == CGSOLVE_NO_MEMORY && setup->m.dispensable)
+        settle_for_jacobi(solver, system);
+    if (queue->status == CGSOLVE_NO_MEMORY)
+        queue->status = CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
+}
+
+static bool set_up_replacement(cgsolve_solver *solver, enum replacement which)
+{
+    struct setup *setup = &solver->current->setup;
+    if (which == SUCCESSOR)
+        return set_up_successor(&solver->queue, setup->m.type, &setup->a, &setup->m);
+    const int kind = which == AFRESH ? solver->options.preconditioner : CGSOLVE_JACOBI;
+    set_up_preconditioner(&solver->queue, kind, &setup->a, &setup->m);
+    return true;
+}
+
+/* Plans point into themselves, so the new ones are made in place and the old ones kept in a copy.
+ */
+static bool replace(void *owner, enum replacement which)
+{
+    cgsolve_solver *solver = owner;
+    struct queue *queue = &solver->queue;
+    struct system *system = solver->current;
+    if (!queue_ok(queue))
+        return false;
+    struct setup old_setup = system->setup;
+    struct plans old_plans = system->plans;
+    system->plans.memory.pieces = NULL;
+    system->setup.kept = false;
+
+    const bool suits = set_up_replacement(solver, which);
+    if (suits) {
+        bind(solver, system);
+        make_plans(&system->plans);
+    }
+    if (suits && queue_ok(queue)) {
+        arena_free(&old_plans.memory);
+        free_preconditioner(&old_setup.m);
+        solver->pace = 0;
+        return true;
+    }
+    arena_free(&system->plans.memory);
+    free_preconditioner(&system->setup.m);
+    system->setup = old_setup;
+    system->plans = old_plans;
+    if (queue->status == CGSOLVE_NO_MEMORY || queue->status == CGSOLVE_UNSUITED_PRECONDITIONER)
+        queue->status = CGSOLVE_OK;
+    return false;
+}
+
+struct replacer replacer_of(cgsolve_solver *solver)
+{
+    return (struct replacer){replace, solver, &solver->pace};
+}

@@ -1,0 +1,36 @@
+/* The history of a solve, in the caller's terms. */
+#include "kernels/cg/tolerance.h"
+#include "solver/cg/solve.h"
+
+double callers_norm(const struct cg_state *s, double norm)
+{
+    return scaled(whole_norm(s, norm), s->given_out);
+}
+
+static double norm_at_start(const struct solve *t)
+{
+    const struct cg_state *s = t->state;
+    return t->options.use_guess ? callers_norm(s, s->first_norm)
+                                : scaled(s->given_norm, s->given_out);
+}
+
+void report_progress(struct solve *t)
+{
+    const struct cg_state *s = t->state;
+    const int64_t first = t->reported < s->iterations ? t->reported + 1 : s->iterations;
+    double norms[LOG_LENGTH + 1];
+    for (int64_t k = first; k <= s->iterations; k++) {
+        const struct log_entry *entry = &t->work->polled.log[k % LOG_LENGTH];
+        if (k > t->reported && k > 0)
+            note_iteration(&t->work->coefficients, entry, s->first_norm);
+        norms[k - first] = k > 0 ? callers_norm(s, entry->residual_norm) : norm_at_start(t);
+    }
+    if (s->stop)
+        norms[s->iterations - first] = callers_norm(s, s->best_norm);
+    t->reported = s->iterations;
+
+    const cgsolve_progress progress = {sizeof progress, first, s->iterations - first + 1, norms,
+                                       scaled(s->allowed, s->given_out)};
+    if (t->options.monitor && t->options.monitor(t->options.context, &progress))
+        t->interrupted = true;
+}

@@ -1,0 +1,47 @@
+/* One solve, as the host sees it. */
+#pragma once
+
+#include "solver/cg/workspace.h"
+
+/* How a solve gets another preconditioner. The set-up and the plans change in place, or, if
+ * `replace` returns false, stay as they were. */
+enum replacement { AFRESH, SUCCESSOR, JACOBI_FOR_GOOD };
+struct replacer {
+    bool (*replace)(void *owner, enum replacement which);
+    void *owner;
+    double *pace; /* iterations for each halving of the residual: the most while M was fresh */
+};
+
+/* b and x are in device memory. The result means nothing if the queue has failed. */
+cgsolve_result solve_system(const struct plans *plans, struct replacer replacer, const double *b,
+                            double *x, const cgsolve_solve_options *options);
+
+/* The rest is shared by the files that make up solve_system. */
+struct solve {
+    struct queue *queue;
+    const struct plans *plans;
+    const struct linear_operator *a;
+    struct workspace *work;
+    struct cg_state *state; /* the host's copy */
+    const double *b;
+    double *x;
+    cgsolve_solve_options options;
+    struct replacer replacer;
+    struct arena memory; /* for what few solves need */
+    const struct configuration *configuration;
+    int64_t reported; /* the iterations that the monitor knows of, or -1 */
+    bool interrupted;
+    bool stale_for_good, no_successor; /* those replacements have failed */
+    int64_t stale_iterations;          /* those before the last replacement */
+    bool jacobi_is_better;             /* it has succeeded where M failed */
+    struct levelling levels;
+    uint32_t warnings;
+};
+
+/* progress.c. The first hands the new part of the log to the estimates and the monitor. */
+void report_progress(struct solve *t);
+double callers_norm(const struct cg_state *s, double norm);
+
+/* levels.c. These move x along the null space, and leave it to be checked. */
+void centre_levels(struct solve *t);
+void balance_levels(struct solve *t);

@@ -1,0 +1,86 @@
+/* The null space: a constant on each connected part whose rows sum to zero. */
+#include "solver/parts/parts.h"
+
+/* Row sums up to this share of the diagonal are zero as they stand. */
+#define EXACT_SHARE 0x1p-48
+
+/* Keeps the parts whose sums are rounding, and makes those sums zero. Returns false if none is. */
+static bool judge(struct arena *memory, const struct matrix *a, struct properties *known)
+{
+    struct queue *queue = memory->queue;
+    struct arena scratch = {queue};
+    struct null_space *null = &known->null_space;
+    struct judging in = {null->parts,
+                         .excess_sums = arena_alloc(memory, null->parts.count, sizeof(double))};
+    for (enum measure measure = ROW_SUM; measure <= ALL_DIGITS; measure++) {
+        const struct summing results = measure_parts(
+            &scratch, (struct measuring){*a, in.parts, measure, power_of_two(1, known->exponent)});
+        in.means[measure] = results.means;
+        in.largest[measure] = results.largest;
+    }
+    const struct totals all =
+        queue_measure(queue, STEP(JUDGE_PARTS, vector_shape(in.parts.count, F64), in));
+    arena_free(&scratch);
+    if (all.of[GREATEST_SLACK] > 0)
+        known->bottleneck = smaller(known->bottleneck, 1 / all.of[GREATEST_SLACK]);
+    if (all.of[NULL_PARTS] == 0)
+        return false;
+
+    double *excess = arena_alloc(memory, a->n, sizeof *excess);
+    queue_run(queue, STEP(ABSORB_SUMS, a->shape, {*a, in.parts, excess}));
+    *null = (struct null_space){in.parts, excess, in.excess_sums, sqrt(all.of[LEAK_SQUARES])};
+    return true;
+}
+
+void find_null_space(struct arena *memory, const struct matrix *a, struct properties *known)
+{
+    struct arena own = {memory->queue};
+    struct parts *parts = &known->null_space.parts;
+    struct totals found;
+    *parts = find_parts(&own, (struct labelling){*a, known->bottleneck, .grounds = true}, &found);
+    if (found.of[GREATEST_WEAK] > 0) { /* some of those may hang on by weak couplings */
+        const int firm_count = parts->count;
+        arena_free(&own);
+        *parts = find_parts(&own, (struct labelling){*a, 0, .grounds = true}, &found);
+        known->bottleneck = parts->count < firm_count ? 0 : known->bottleneck;
+    }
+    if (parts->count > 0)
+        count_rows(&own, a, parts);
+    if (parts->count > 0 && (found.of[GREATEST_SHARE] <= EXACT_SHARE || judge(&own, a, known)))
+        arena_adopt(memory, &own);
+    else
+        *parts = (struct parts){0};
+    arena_free(&own);
+}
+
+static double removed_norm(struct queue *queue, struct projecting in, struct shape rows)
+{
+    in.scale = power_of_two(1, 0);
+    const double largest =
+        queue_measure(queue, STEP(MEASURE_REMOVED, rows, in)).of[LARGEST_REMOVED];
+    if (largest == 0)
+        return 0;
+    in.scale = power_of_two(1, -exponent_of(largest));
+    const double squares =
+        queue_measure(queue, STEP(MEASURE_REMOVED, rows, in)).of[REMOVED_SQUARES];
+    return ldexp(sqrt(squares), exponent_of(largest));
+}
+
+double project(struct queue *queue, const struct linear_operator *a, const double *b,
+               double *projected)
+{
+    const struct parts parts = a->known.null_space.parts;
+    const struct shape rows = vector_shape(a->n, F64);
+    const struct projecting in = {a->known.diagonal, a->known.values.pivots, b, projected};
+    queue_run(queue, STEP(CLEAR_EMPTY, rows, in));
+    if (parts.count > 0) {
+        struct arena scratch = {queue};
+        struct plan plan = {&scratch, .repeats = 2}; /* a large mean leaves its rounding behind */
+        const struct summing means = prepare_means(&scratch, a->n, parts);
+        add_means(&plan, means, projected);
+        add_subtraction(&plan, means, projected);
+        plan_run(&plan);
+        arena_free(&scratch);
+    }
+    return removed_norm(queue, in, rows);
+}

@@ -1,0 +1,93 @@
+/* Finding the parts, and taking means over them. */
+#include "solver/parts/parts.h"
+
+#include <limits.h>
+
+#include "solver/sorting/sorting.h"
+
+/* So few links from each row bring most rows to the ground, which spares them their others. */
+enum { FIRST_LINKS = 2 };
+
+struct parts find_parts(struct arena *memory, struct labelling how, struct totals *found)
+{
+    struct queue *queue = memory->queue;
+    struct arena scratch = {queue};
+    const int n = how.a.n;
+    const struct shape rows = vector_shape(n, F64);
+    how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
+    how.labels = arena_alloc(memory, n, sizeof *how.labels);
+    queue_run(queue, STEP(PLANT_TREES, how.a.shape, how));
+    how.most_links = FIRST_LINKS;
+    if (how.grounds)
+        queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
+    how.most_links = INT_MAX;
+    queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
+    const int count = (int)queue_measure(queue, STEP(FIND_ROOTS, rows, how)).of[ROOTS];
+
+    *found = (struct totals){{0}};
+    if (count > 0) {
+        how.numbers = arena_alloc(&scratch, n + 1, sizeof *how.numbers);
+        queue_run(queue, STEP(COUNT_ROOTS, rows, how));
+        counts_to_starts(queue, how.numbers, n, 0);
+        *found = queue_measure(queue, STEP(NUMBER_PARTS, how.a.shape, how));
+    }
+    arena_free(&scratch);
+    return (struct parts){count, how.labels};
+}
+
+/* Enough chunks to fill a device, and few enough that they seldom meet at a tally. */
+enum { CHUNKS = 1 << 14 };
+
+struct summing prepare_means(struct arena *memory, int n, struct parts parts)
+{
+    const int row_bits = 64 - __builtin_clzll((uint64_t)n);
+    return (struct summing){n,
+                            (n / CHUNKS / WARP + 2) * WARP,
+                            63 - row_bits,
+                            parts,
+                            arena_zeros(memory, parts.count, sizeof(struct tally)),
+                            .means = arena_alloc(memory, parts.count, sizeof(double))};
+}
+
+void add_means(struct plan *plan, struct summing in, double *values)
+{
+    const struct shape chunks = {(in.n - 1) / in.chunk + 1, F64, WHOLE_WARP, .row_cost = in.chunk};
+    in.values = values;
+    plan_add(plan, STEP(TALLY_LARGEST, chunks, in));
+    plan_add(plan, STEP(TALLY_SUMS, chunks, in));
+    plan_add(plan, STEP(FINISH_MEANS, vector_shape(in.parts.count, F64), in));
+}
+
+void add_subtraction(struct plan *plan, struct summing in, double *values)
+{
+    in.values = values;
+    plan_add(plan, STEP(SUBTRACT_MEANS, vector_shape(in.n, F64), in));
+}
+
+struct summing means_of(struct arena *memory, int n, struct parts parts, double *values)
+{
+    struct summing in = prepare_means(memory, n, parts);
+    struct plan plan = {memory, .repeats = 1};
+    in.largest = arena_alloc(memory, parts.count, sizeof *in.largest);
+    add_means(&plan, in, values);
+    plan_run(&plan);
+    return in;
+}
+
+struct summing measure_parts(struct arena *memory, struct measuring in)
+{
+    struct arena scratch = {memory->queue};
+    in.values = arena_alloc(&scratch, in.a.n, sizeof *in.values);
+    queue_run(memory->queue, STEP(MEASURE_ROWS, in.a.shape, in));
+    const struct summing results = means_of(memory, in.a.n, in.parts, in.values);
+    arena_free(&scratch);
+    return results;
+}
+
+void count_rows(struct arena *memory, const struct matrix *a, struct parts *parts)
+{
+    struct arena scratch = {memory->queue};
+    const double *sums = measure_parts(&scratch, (struct measuring){*a, *parts, ONE}).means;
+    parts->sizes = arena_copy(memory, sums, parts->count, sizeof *sums);
+    arena_free(&scratch);
+}

@@ -1,0 +1,30 @@
+/* The connected parts of a matrix, and what follows from them. */
+#pragma once
+
+#include "solver/matrix/operator.h"
+
+/* parts.c. `how` gives the matrix, `firm` and `grounds`. `found` gets the totals of NUMBER_PARTS.
+ */
+struct parts find_parts(struct arena *memory, struct labelling how, struct totals *found);
+void count_rows(struct arena *memory, const struct matrix *a, struct parts *parts);
+
+/* Room for one mean on each part. The steps leave those of `values`, and MEAN_SQUARES. */
+struct summing prepare_means(struct arena *memory, int n, struct parts parts);
+void add_means(struct plan *plan, struct summing in, double *values);
+void add_subtraction(struct plan *plan, struct summing in, double *values);
+
+/* These run at once, and keep their results in `memory`. */
+struct summing means_of(struct arena *memory, int n, struct parts parts, double *values);
+struct summing measure_parts(struct arena *memory, struct measuring in);
+
+/* null_space.c. Sets known->null_space and lowers known->bottleneck. It may change a's diagonal. */
+void find_null_space(struct arena *memory, const struct matrix *a, struct properties *known);
+
+/* Writes b without its part in the null space, and returns the norm of that part. */
+double project(struct queue *queue, const struct linear_operator *a, const double *b,
+               double *projected);
+
+/* weak_links.c. The greatest error that r shows in the level of some set of rows that hangs on by
+ * couplings up to `weak`. The search ends at the first above `allowed`. */
+double level_error(struct queue *queue, const struct linear_operator *a, double *r, double weak,
+                   double allowed);
