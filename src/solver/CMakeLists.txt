@@ -6,8 +6,8 @@ add_library(cgsolve_solver OBJECT
   matrix/canonicalise.c matrix/descriptor.c matrix/operator.c matrix/sliced.c
   matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
   parts/null_space.c parts/parts.c parts/weak_links.c
-  cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c cg/progress.c cg/restart.c cg/solve.c
-  cg/verdict.c cg/workspace.c
+  cg/configuration.c cg/doubts.c cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c
+  cg/progress.c cg/restart.c cg/running.c cg/solve.c cg/verdict.c cg/workspace.c
   preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
   preconditioners/amg/aggregation.c preconditioners/amg/amg.c preconditioners/amg/coarsest.c
   preconditioners/amg/finest.c preconditioners/amg/galerkin.c preconditioners/amg/hierarchy.c

@@ -61,12 +61,15 @@ START_TEST(a_singular_system_is_solved_if_it_can_be)
 }
 END_TEST
 
+/* The null vector alternates in sign, so the row sums do not show it. */
 START_TEST(an_inconsistent_system_ends_early_near_its_best)
 {
     struct model model = lattice_model(closed);
+    for (int k = 0; k < model.count; k++)
+        model.pairs[k].value *= -1;
     for (int i = 0; i < model.n; i++)
-        model.b[i] += 1e-6;
-    const struct outcome outcome = solve(&model, (struct request){_i % 5, _i / 5});
+        model.b[i] = (model.b[i] + 1e-6) * (i % 2 ? -1 : 1);
+    const struct outcome outcome = solve(&model, (struct request){_i % 3, _i / 3});
     ck_assert_int_ne(outcome.result.reason, CGSOLVE_CONVERGED);
     ck_assert_msg(strstr(outcome.result.explanation, "singular"), "%s", outcome.result.explanation);
     ck_assert_int_le(outcome.result.iterations, 3000);
@@ -143,52 +146,22 @@ START_TEST(guesses)
 }
 END_TEST
 
-START_TEST(penalty_rows_bring_warnings)
+/* The small entry of b underflows in the solve's units, where the residual is then exactly 0. */
+START_TEST(an_entry_of_b_that_underflows_is_not_lost_in_silence)
 {
-    struct model model = lattice_model(small);
-    ck_assert_uint_eq(solve(&model, (struct request){CGSOLVE_NONE}).result.warnings, 0);
-    for (int i = 0; i < small.side[0]; i++)
-        model.diagonal[i] = model.b[i] = 1e30;
-    ck_assert_uint_eq(solve(&model, (struct request){CGSOLVE_NONE}).result.warnings,
-                      CGSOLVE_SWAMPED_RHS | CGSOLVE_INACCURATE_SOLUTION);
-    ck_assert_uint_eq(solve(&model, (struct request){CGSOLVE_CHOLESKY}).result.warnings,
-                      CGSOLVE_SWAMPED_RHS);
-}
-END_TEST
-
-/* The penalty lies beyond float's range from the rest, which breaks the cycle. */
-START_TEST(auto_starts_over_with_the_very_solve_of_jacobi)
-{
-    struct model model = lattice_model((struct lattice){{40, 40, 1}});
-    for (int i = 0; i < 40; i++) {
-        model.diagonal[i] = 1e45;
-        model.b[i] = 0;
-    }
-    double *guess = _i ? random_vector(model.n) : NULL;
-    if (guess)
-        memset(guess, 0, 40 * sizeof *guess);
-    const struct outcome jacobi = solve(&model, (struct request){CGSOLVE_JACOBI, .guess = guess});
-    const struct outcome chosen = solve(&model, (struct request){.guess = guess});
-    assert_converges(&chosen, jacobi.result.iterations + 200);
-    ck_assert_uint_ne(chosen.result.warnings & CGSOLVE_FINISHED_WITH_JACOBI, 0);
-    assert_same_values(chosen.x, jacobi.x, model.n);
-}
-END_TEST
-
-/* Rounding leaves the zero eigenvalue a little above zero or below it. */
-START_TEST(auto_keeps_up_with_jacobi_on_a_singular_matrix_rounded_to_float)
-{
-    seed_random(_i);
-    struct model model =
-        lattice_model((struct lattice){{20 + 20 * (_i % 2), 20, 1}, .closed = true});
-    for (int i = 0; i < model.n; i++)
-        model.diagonal[i] = (float)model.diagonal[i];
-    const struct outcome jacobi = solve(&model, (struct request){CGSOLVE_JACOBI});
-    const struct outcome chosen = solve(&model, (struct request){0});
-    ck_assert_double_le(chosen.result.relative_residual,
-                        fmax(1e-8, 4 * jacobi.result.relative_residual));
-    ck_assert(chosen.result.reason == CGSOLVE_CONVERGED ||
-              jacobi.result.reason != CGSOLVE_CONVERGED);
+    struct model model = empty_model(4, 2);
+    couple(&model, 0, 1, 1);
+    couple(&model, 2, 3, 1);
+    shift(&model, 1);
+    model.b[0] = model.b[1] = 0x1p700;
+    model.b[2] = model.b[3] = 0x1p-700;
+    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_NONE});
+    const cgsolve_solve_options exactly = {sizeof exactly, .max_iterations = 100};
+    cgsolve_result result = {sizeof result};
+    MUST(cgsolve_solve(solver, model.b, scratch(4, sizeof(double)), &exactly, &result, &error));
+    cgsolve_solver_destroy(solver);
+    ck_assert_int_eq(result.reason, CGSOLVE_STAGNATED);
+    ck_assert_double_ge(result.residual_norm, 0x1p-700);
 }
 END_TEST
 
@@ -234,17 +207,14 @@ void add_tests(TCase *tests)
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, converged_is_never_false_and_auto_never_loses_to_jacobi, 0, 60);
     tcase_add_loop_test(tests, a_singular_system_is_solved_if_it_can_be, 0, 10);
-    tcase_add_loop_test(tests, an_inconsistent_system_ends_early_near_its_best, 0, 10);
+    tcase_add_loop_test(tests, an_inconsistent_system_ends_early_near_its_best, 0, 6);
     tcase_add_loop_test(tests, an_indefinite_system_is_named, 0, 8);
     tcase_add_loop_test(tests, a_badly_scaled_matrix_is_not_called_singular, 0, 5);
     tcase_add_loop_test(tests, an_empty_row_is_solved_where_b_is_zero, 0, 5);
     tcase_add_loop_test(tests, a_solution_beyond_double_is_overflow, 0, 5);
     tcase_add_test(tests, a_residual_too_small_to_square_is_not_zero);
     tcase_add_test(tests, guesses);
-    tcase_add_test(tests, penalty_rows_bring_warnings);
-    tcase_add_loop_test(tests, auto_starts_over_with_the_very_solve_of_jacobi, 0, 2);
-    tcase_add_loop_test(tests, auto_keeps_up_with_jacobi_on_a_singular_matrix_rounded_to_float, 0,
-                        20);
+    tcase_add_test(tests, an_entry_of_b_that_underflows_is_not_lost_in_silence);
     tcase_add_test(tests, single_precision_meets_the_tolerance_or_hands_over);
     tcase_add_loop_test(tests, the_estimates_match_exact_values, 0, 4);
 }

@@ -31,16 +31,21 @@ START_TEST(any_grid_is_found_and_solved_in_a_few_cycles)
 END_TEST
 
 /* Makes some points rows of the identity, and fixes the value at their neighbours. */
-static void make_solid(struct model *model, int one_in)
+static void cut_out(struct model *model, const bool *solid)
 {
-    bool *solid = scratch(model->n, sizeof *solid);
-    for (int i = 0; i < model->n; i++)
-        solid[i] = below(one_in) == 0;
     for (struct pair *pair = model->pairs; pair < model->pairs + model->count; pair++)
         if (solid[pair->i] || solid[pair->j])
             pair->value = 0;
     for (int i = 0; i < model->n; i++)
         model->diagonal[i] = solid[i] ? 1 : model->diagonal[i];
+}
+
+static void make_solid(struct model *model, int one_in)
+{
+    bool *solid = scratch(model->n, sizeof *solid);
+    for (int i = 0; i < model->n; i++)
+        solid[i] = below(one_in) == 0;
+    cut_out(model, solid);
 }
 
 START_TEST(the_cycle_is_symmetric_and_positive)
@@ -50,6 +55,34 @@ START_TEST(the_cycle_is_symmetric_and_positive)
     if (_i % 2)
         make_solid(&model, 10);
     assert_symmetric_and_positive(&model, CGSOLVE_MULTIGRID, remove_mean);
+}
+END_TEST
+
+/* Blobs, made by blurring noise, with thin necks and lone points between them. */
+static bool *blobs(int side, int radius)
+{
+    const double *noise = random_vector(side * side);
+    double mean = 0;
+    for (int i = 0; i < side * side; i++)
+        mean += noise[i] / (side * side);
+    bool *solid = scratch((size_t)side * side, sizeof *solid);
+    for (int i = 0; i < side * side; i++) {
+        double sum = 0;
+        for (int dy = 0; dy <= 2 * radius; dy++)
+            for (int dx = 0; dx <= 2 * radius; dx++)
+                sum += noise[(i / side + dy) % side * side + (i + dx) % side] - mean;
+        solid[i] = sum > 0;
+    }
+    return solid;
+}
+
+START_TEST(the_cycle_is_positive_on_any_mask)
+{
+    seed_random(_i);
+    struct model model = lattice_model((struct lattice){{128, 128, 1}, .constant = true});
+    cut_out(&model, blobs(128, 2 + _i % 4));
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_MULTIGRID});
+    assert_converges(&outcome, 9);
 }
 END_TEST
 
@@ -110,6 +143,7 @@ void add_tests(TCase *tests)
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, any_grid_is_found_and_solved_in_a_few_cycles, 0, 100);
     tcase_add_loop_test(tests, the_cycle_is_symmetric_and_positive, 0, 20);
+    tcase_add_loop_test(tests, the_cycle_is_positive_on_any_mask, 0, 100);
     tcase_add_loop_test(tests, rows_of_the_identity_may_lie_beside_any_units, 0, 8);
     tcase_add_loop_test(tests, a_strong_axis_is_halved_alone, 0, 3);
     tcase_add_test(tests, auto_goes_on_with_jacobi_if_the_cycle_fails);

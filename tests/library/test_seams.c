@@ -9,14 +9,17 @@
 /* A solve's own memory and plans, for a set-up that others may share. */
 struct lane {
     struct workspace work;
+    struct extras extras;
     struct plans plans;
+    double pace;
 };
 
 static struct lane *open_lane(struct queue *queue, const struct setup *setup)
 {
     struct lane *lane = scratch(1, sizeof *lane);
     make_workspace(queue, setup->a.n, true, &lane->work);
-    bind_preconditioner(setup, &lane->work, &lane->plans);
+    make_extras(queue, &setup->a, &lane->extras);
+    bind_preconditioner(setup, &lane->work, &lane->extras, &lane->plans);
     make_plans(&lane->plans);
     ck_assert_msg(queue_ok(queue), "%s", queue->error.message);
     return lane;
@@ -25,10 +28,11 @@ static struct lane *open_lane(struct queue *queue, const struct setup *setup)
 static void close_lane(struct lane *lane)
 {
     arena_free(&lane->plans.memory);
+    arena_free(&lane->extras.memory);
     arena_free(&lane->work.memory);
 }
 
-static void assert_solves_alike(const struct lane *lane, const struct model *model,
+static void assert_solves_alike(struct lane *lane, const struct model *model,
                                 const struct outcome *expected, cgsolve_monitor monitor,
                                 void *context)
 {
@@ -36,8 +40,8 @@ static void assert_solves_alike(const struct lane *lane, const struct model *mod
     double *x = device_copy(model->b, bytes);
     const cgsolve_solve_options options = {sizeof options, .rtol = 1e-8, .max_iterations = 1000,
                                            .monitor = monitor, context};
-    const cgsolve_result result =
-        solve_system(&lane->plans, device_copy(model->b, bytes), x, &options);
+    const cgsolve_result result = solve_system(&lane->plans, (struct replacer){.pace = &lane->pace},
+                                               device_copy(model->b, bytes), x, &options);
     ck_assert(queue_ok(lane->work.memory.queue));
     ck_assert_int_eq(result.reason, CGSOLVE_CONVERGED);
     ck_assert_int_eq(result.iterations, expected->result.iterations);
@@ -64,7 +68,7 @@ START_TEST(an_operator_needs_no_entries)
 END_TEST
 
 struct intruder {
-    const struct lane *lane;
+    struct lane *lane;
     const struct model *model;
     const struct outcome *expected;
     int solves;

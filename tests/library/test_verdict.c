@@ -76,14 +76,55 @@ static const struct {
      {.has_fallback = true},
      {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
 
-    {"the mean of b is clearly too large",
-     {.best_norm = 1, .stop = INDEFINITE, .b_sum = -21e-8},
-     {.zero_row_sums = true, .has_fallback = true},
-     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "sum to zero"}},
-    {"the mean of b is not to blame",
-     {.best_norm = 1, .stop = INDEFINITE, .b_sum = -19e-8},
-     {.zero_row_sums = true, .has_fallback = true},
+    {"auto has a next choice",
+     {.best_norm = 1, .stop = NO_HEADWAY},
+     {.has_fallback = true, .has_successor = true},
+     {SUCCEED, 1e-8}},
+    {"which an indefinite matrix does not get",
+     {.best_norm = 1, .stop = INDEFINITE},
+     {.has_fallback = true, .has_successor = true},
      {START_OVER}},
+    {"a kept preconditioner is rebuilt before float is given up",
+     {.best_norm = 1, .stop = NO_HEADWAY},
+     {.in_f32 = true, .kept = true},
+     {REBUILD, 1e-8}},
+    {"but not at the floor",
+     {.best_norm = 1e-7, .stop = PASSED, .accepted.floor = 1e-7},
+     {.kept = true},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
+
+    {"b is out of balance",
+     {.best_norm = 1e-9, .imbalance = 1.1e-8, .accepted.null_norm = 1.1e-8},
+     {0},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "sum to zero"}},
+    {"within the tolerance",
+     {.best_norm = 1e-9, .imbalance = 0.9e-8, .accepted.null_norm = 0.9e-8},
+     {0},
+     {FINISH, .reason = CGSOLVE_CONVERGED}},
+    {"the rounding of the matrix may be what unbalances the residual",
+     {.accepted = {.null_norm = 6e-6, .largest_x = 1}},
+     {.leak = 1e-7, .may_balance = true},
+     {BALANCE_X}},
+    {"it cannot do so much",
+     {.imbalance = 7e-6, .accepted = {.null_norm = 7e-6, .largest_x = 1}},
+     {.leak = 1e-7, .may_balance = true},
+     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "sum to zero"}},
+    {"the level of x raises the floor",
+     {.best_norm = 2e-8, .stop = PASSED, .accepted.floor = 0.3e-8},
+     {.start_norm = 1, .may_centre = true},
+     {CENTRE_X}},
+    {"an M-matrix is not called indefinite",
+     {.best_norm = 1, .stop = INDEFINITE},
+     {.m_matrix = true},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "far out of reach"}},
+    {"the known rows are what misses the tolerance",
+     {.known_norm = 2e-8},
+     {0},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
+    {"the other rows miss only their own",
+     {.best_norm = 1e-12, .stop = PASSED, .tolerance = 1e-20, .allowed = 1e-8},
+     {0},
+     {FINISH, .reason = CGSOLVE_CONVERGED}},
 
     {"set-up found a negative pivot",
      {.best_norm = 1, .stop = NO_HEADWAY},
@@ -92,7 +133,7 @@ static const struct {
     {"r.z was not positive",
      {.best_norm = 1, .stop = BROKE_DOWN},
      {0},
-     {FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE, "preconditioner is not"}},
+     {FINISH, .reason = CGSOLVE_PRECONDITIONER_FAILED, "not to be positive"}},
     {"the candidate overflowed",
      {.best_norm = 1, .stop = PASSED, .checked_norm = INFINITY},
      {0},
@@ -122,12 +163,12 @@ static const struct {
 START_TEST(each_case_gets_its_verdict)
 {
     struct cg_state state = cases[_i].state;
-    state.b_norm = 1;
+    state.b_norm = state.given_norm = 1;
     state.tolerance = state.tolerance > 0 ? state.tolerance : 1e-8;
     state.max_iterations = 100;
-    state.r_out = power_of_two(1, 0);
+    state.allowed = state.allowed > 0 ? state.allowed : state.tolerance;
+    state.r_out = state.to_whole = power_of_two(1, 0);
     struct circumstances c = cases[_i].circumstances;
-    c.n = 100;
     c.start_norm = c.start_norm > 0 ? c.start_norm : state.best_norm;
 
     const struct verdict got = verdict_on(&state, &c), expected = cases[_i].expected;
@@ -140,24 +181,29 @@ START_TEST(each_case_gets_its_verdict)
 }
 END_TEST
 
-static uint32_t warnings(double soft_b_norm, double residual, double jacobi_change,
-                         cgsolve_reason reason)
+static double error_expected_at(double residual)
 {
-    const struct cg_state state = {.b_norm = 1,
-                                   .soft_b_norm = soft_b_norm,
-                                   .best_norm = residual,
-                                   .accepted.jacobi_change = jacobi_change};
-    return warnings_on(&state, reason);
+    return expected_error(
+        &(struct cg_state){.b_norm = 1, .best_norm = residual, .accepted.largest_x = 2});
+}
+
+static bool swamped(double soft_b_norm, double residual)
+{
+    return is_still_swamped(&(struct cg_state){.given_norm = 1,
+                                               .to_whole = {1, 1},
+                                               .b_norm = 1,
+                                               .soft_b_norm = soft_b_norm,
+                                               .own_tolerance = 0x1p-40,
+                                               .best_norm = residual});
 }
 
 START_TEST(warnings_begin_at_their_thresholds)
 {
-    ck_assert_uint_eq(warnings(0x1p-10, 1e-8, 0x1p-10, CGSOLVE_CONVERGED), 0);
-    ck_assert_uint_eq(warnings(0x1.fp-11, 1e-8, 0, CGSOLVE_CONVERGED), CGSOLVE_SWAMPED_RHS);
-    ck_assert_uint_eq(warnings(1, 1e-8, 0x1.1p-10, CGSOLVE_CONVERGED), CGSOLVE_INACCURATE_SOLUTION);
-    ck_assert_uint_eq(warnings(1, 0x1p-12, 0.25, CGSOLVE_CONVERGED), 0);
-    ck_assert_uint_eq(warnings(1, 0x1p-12, 0.26, CGSOLVE_CONVERGED), CGSOLVE_INACCURATE_SOLUTION);
-    ck_assert_uint_eq(warnings(1, 1e-8, 1, CGSOLVE_STAGNATED), 0);
+    ck_assert_double_eq(error_expected_at(1e-8), 0x1p-9);
+    ck_assert_double_eq(error_expected_at(0x1p-12), 0.5);
+    ck_assert(swamped(0x1.fp-11, 0x1.1p-30));
+    ck_assert(!swamped(0x1p-10, 0x1.1p-30));
+    ck_assert(!swamped(0x1.fp-11, 0x1p-30));
 }
 END_TEST
 

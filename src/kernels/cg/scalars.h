@@ -201,15 +201,22 @@ ROW void start_from_guess(struct cg_state *s, const double *totals)
     start_from(s, swallows ? (double)INFINITY : s->checked_norm);
 }
 
-/* A restart that was cut short keeps its work even if the residual grew, for the error did not.
- * An x that has met the tolerance is not given up for that. */
+/* A restart that was cut short keeps its work even if the residual grew, for the error did not. */
+ROW bool is_better(const struct cg_state *s)
+{
+    const bool lower = s->checked_norm < s->best_norm;
+    if (s->polishing)
+        return lower && joined(scaled_size(s->checked_norm, s->to_whole),
+                               irreducible_norm(s, &s->checked)) <= s->allowed;
+    return lower ||
+           ((s->stop == OUT_OF_ITERATIONS || s->stop == HALTED) && is_finite(s->checked_norm));
+}
+
 ROW void check_residual(struct cg_state *s, const double *totals)
 {
-    const bool cut_short =
-        (s->stop == OUT_OF_ITERATIONS || s->stop == HALTED) && s->best_norm > s->tolerance;
     finish_check(s, totals);
     s->skip_check = 1;
-    if (s->checked_norm < s->best_norm || (cut_short && is_finite(s->checked_norm))) {
+    if (is_better(s)) {
         s->best_norm = s->checked_norm;
         s->skip_accept = 0;
         s->accepted = s->checked;

@@ -58,6 +58,7 @@ struct cg_state {
     double curvature_cap;  /* a greater curvature comes from bad scaling, and proves nothing */
     int64_t patience;      /* iterations allowed for halving the residual */
     double slowest_pace;   /* and for each halving on average, if this is not 0 */
+    bool polishing;        /* x has converged, and only one that also does may take its place */
     bool always_positive;  /* M is, so an r.z that is not finite has merely overflowed */
     struct log_entry *log; /* or NULL */
 

@@ -12,16 +12,21 @@
 /* Keeps the rounding of a joined norm from tipping it over the tolerance. */
 #define JOINING_MARGIN (1 - 0x1p-20)
 
-/* The pieces of the best x's residual that no iteration can lower, in the whole system's units. */
-ROW double irreducible_norm(const struct cg_state *s)
+/* The pieces of a residual that no iteration can lower, in the whole system's units. */
+ROW double irreducible_norm(const struct cg_state *s, const struct quality *x)
 {
-    return joined(s->known_norm, scaled_size(s->accepted.null_norm, s->to_whole));
+    return joined(s->known_norm, scaled_size(x->null_norm, s->to_whole));
 }
 
 /* The caller's residual, in those units, when the piece that CG sees has this norm. */
 ROW double whole_norm(const struct cg_state *s, double norm)
 {
-    return joined(scaled_size(norm, s->to_whole), irreducible_norm(s));
+    return joined(scaled_size(norm, s->to_whole), irreducible_norm(s, &s->accepted));
+}
+
+ROW bool meets_callers_tolerance(const struct cg_state *s)
+{
+    return whole_norm(s, s->best_norm) <= s->allowed;
 }
 
 ROW bool is_swamped(const struct cg_state *s)
@@ -39,7 +44,7 @@ ROW void choose_own_tolerance(struct cg_state *s)
 /* Leaves room for the irreducible pieces, unless they alone are too much. */
 ROW void choose_tolerance(struct cg_state *s)
 {
-    const double taken = irreducible_norm(s), share = taken / s->allowed;
+    const double taken = irreducible_norm(s, &s->accepted), share = taken / s->allowed;
     const double room = taken == 0 ? 1 : JOINING_MARGIN * sqrt((1 - share) * (1 + share));
     s->tolerance = s->own_tolerance;
     if (taken == 0 || share < 1)

@@ -1,146 +1,9 @@
 /* One solve: restarts of CG, each checked against the true residual, until there is a verdict. */
 #include "solver/cg/solve.h"
 
-#include "kernels/cg/scalars.h"
 #include "solver/cg/verdict.h"
-#include "solver/parts/parts.h"
 
-/* Iterations in which a strong preconditioner must halve the residual. The more there is to fall
- * back on, the sooner it is given up. */
-enum { PATIENCE_BEFORE_DOUBLE = 12, PATIENCE_BEFORE_NEXT = 60, PATIENCE = 1000 };
-enum { SLOW_START = 60 }; /* one that starts slowly gets this in float, and then PATIENCE */
-
-/* By the iteration's type. A restart's updated residual parts from the true one somewhat above the
- * unit roundoff, so it aims for no greater `reduction`. Curvatures that lie further apart than
- * `flatness` differ by rounding alone. */
-static const struct {
-    double reduction, flatness;
-} limits[] = {[F64] = {0x1p-50, 0x1p-52}, [F32] = {0x1p-17, 0x1p-30}};
-
-/* With no preconditioner, a curvature this far above the least diagonal entry shows bad scaling. */
-#define BADLY_SCALED 0x1p20
-
-/* A kept preconditioner is stale once it takes this many times as long as a fresh one. */
-#define STALE 2
-
-static bool has_fallback(const struct solve *t)
-{
-    return t->configuration + 1 < t->plans->configurations + t->plans->count;
-}
-
-static bool is_kept(const struct solve *t)
-{
-    return t->plans->setup->kept && !t->stale_for_good &&
-           t->configuration->preconditioner == t->plans->m.type;
-}
-
-static int64_t patience(const struct solve *t)
-{
-    const bool in_f32 = t->configuration->real == F32;
-    if (t->configuration->preconditioner->starts_slowly)
-        return in_f32 ? SLOW_START : PATIENCE;
-    if (t->configuration->preconditioner->strong)
-        return in_f32 ? PATIENCE_BEFORE_DOUBLE : has_fallback(t) ? PATIENCE_BEFORE_NEXT : PATIENCE;
-    /* Without a strong preconditioner, the residual may rightly stand still for n iterations. */
-    return in_f32 ? (int64_t)t->a->n + PATIENCE : INT64_MAX;
-}
-
-static void configure(struct solve *t, const struct configuration *configuration)
-{
-    const struct preconditioner_type *m = configuration->preconditioner;
-    const double least_diagonal = t->a->known.least_diagonal;
-    struct cg_state *s = t->state;
-    t->configuration = configuration;
-    s->reduction = limits[configuration->real].reduction;
-    s->flatness = limits[configuration->real].flatness;
-    s->curvature_cap =
-        m->structure == IDENTITY && least_diagonal > 0 ? BADLY_SCALED * least_diagonal : DBL_MAX;
-    s->always_positive = m->structure != GENERAL_INVERSE;
-    s->patience = patience(t);
-    s->slowest_pace = is_kept(t) && m->strong ? STALE * larger(m->pace, *t->replacer.pace) : 0;
-    t->work->coefficients = (struct coefficients){t->work->coefficients.steps};
-}
-
-static void send_state(struct solve *t)
-{
-    queue_copy(t->queue, &t->work->on_device->state, t->state, sizeof *t->state);
-}
-
-/* Checks the candidate if the restart has ended, and waits for the device. Returns false if the
- * queue has failed, the input is refused, or the guess's residual has overflowed. */
-static bool poll(struct solve *t)
-{
-    plan_run(&t->configuration->check);
-    queue_copy(t->queue, &t->work->polled, t->work->on_device, sizeof t->work->polled);
-    if (!queue_ok(t->queue) || t->state->refused || !is_finite(t->state->first_norm))
-        return false;
-    report_progress(t);
-    return true;
-}
-
-static bool run_restart(struct solve *t, const struct plan *beginning)
-{
-    plan_run(beginning);
-    for (;;) {
-        plan_run(&t->configuration->iterations);
-        if (!poll(t))
-            return false;
-        if (t->state->stop)
-            return true;
-        if (t->interrupted) {
-            end_restart(t->state, HALTED);
-            send_state(t);
-            return poll(t);
-        }
-    }
-}
-
-static bool run_first_restart(struct solve *t, const struct configuration *configuration,
-                              int64_t iterations)
-{
-    const double *lifted = t->plans->extras->lifted;
-    *t->state = (struct cg_state){.given.values = t->b,
-                                  .b.values = lifted ? lifted : t->b,
-                                  .x = t->x,
-                                  .rtol = t->options.rtol,
-                                  .atol = t->options.atol,
-                                  .max_iterations = t->options.max_iterations,
-                                  .matrix_sign = t->a->known.sign,
-                                  .matrix_exponent = t->a->known.exponent,
-                                  .log = t->work->on_device->log,
-                                  .iterations = iterations};
-    configure(t, configuration);
-    send_state(t);
-    return run_restart(t, &configuration->openings[t->options.use_guess != 0]);
-}
-
-static void return_to_best(struct solve *t)
-{
-    if (t->state->skip_accept) /* the candidate was rejected */
-        plan_run(&t->configuration->return_to_best);
-}
-
-static bool restart_towards(struct solve *t, double goal)
-{
-    return_to_best(t);
-    begin_restart(t->state, goal);
-    send_state(t);
-    return run_restart(t, &t->configuration->restart);
-}
-
-/* x has been moved, and is checked as the end of a restart that has corrected nothing. */
-static bool check_moved_x(struct solve *t)
-{
-    struct cg_state *s = t->state;
-    queue_zero(t->queue, t->work->v.x, t->a->n * sizeof(double));
-    s->alpha = s->older_alpha = 0;
-    s->best_norm = INFINITY;
-    end_restart(s, PASSED);
-    send_state(t);
-    return poll(t);
-}
-
-/* Returns whether there is a new preconditioner. Either way the solve goes on in the same type. */
+/* Whether or not there is a new preconditioner, the solve goes on in the same type. */
 static bool replace(struct solve *t, enum replacement which, cgsolve_warning warning)
 {
     const enum scalar real = t->configuration->real;
@@ -209,51 +72,6 @@ static struct verdict refine(struct solve *t)
     }
 }
 
-/* Couplings below this share of the largest entry may hide an error from the residual. A strong
- * preconditioner is made of the couplings, and sees through much weaker ones. */
-#define WEAK 0x1p-14
-#define WEAK_FOR_STRONG 0x1p-26
-
-/* One Jacobi step would move x too far, or the level of some weakly tied rows is too far off. */
-static bool is_doubtful(struct solve *t)
-{
-    const struct cg_state *s = t->state;
-    const struct properties *a = &t->a->known;
-    const double allowed = expected_error(s);
-    if (allowed == 0 || s->accepted.jacobi_change > allowed)
-        return allowed > 0;
-    const double share = t->configuration->preconditioner->strong ? WEAK_FOR_STRONG : WEAK;
-    const double weak = smaller(s->best_norm / allowed, share * a->largest_entry);
-    if (weak <= a->bottleneck || a->mixed_units)
-        return false;
-    return_to_best(t);
-    const double error = level_error(t->queue, t->a, t->work->v.p[1], weak, allowed);
-    if (t->queue->status == CGSOLVE_NO_MEMORY)
-        t->queue->status = CGSOLVE_OK;
-    return error > allowed;
-}
-
-/* A doubtful x gets restarts with this gain, and this many times the iterations that it took. */
-#define FURTHER_GAIN 0x1p-14
-enum { FURTHER_EFFORT = 3, LEAST_FURTHER = 50 };
-
-static void dispel_doubts(struct solve *t)
-{
-    struct cg_state *s = t->state;
-    const int64_t budget = (1 + FURTHER_EFFORT) * s->iterations + LEAST_FURTHER;
-    s->max_iterations = budget < s->max_iterations ? budget : s->max_iterations;
-    s->slowest_pace = 0;
-    for (double before = INFINITY; is_doubtful(t);) {
-        const bool may_go_on = s->iterations > 0 && s->iterations < s->max_iterations &&
-                               s->best_norm < before / 2 && !t->interrupted;
-        before = s->best_norm;
-        if (!may_go_on || !restart_towards(t, FURTHER_GAIN * s->best_norm)) {
-            t->warnings |= CGSOLVE_INACCURATE_SOLUTION;
-            return;
-        }
-    }
-}
-
 static void copy_vector(struct solve *t, double *to, const double *from)
 {
     queue_copy(t->queue, to, from, t->a->n * sizeof *to);
@@ -273,7 +91,7 @@ static struct verdict start_over(struct solve *t)
     t->levels.shifts = NULL;
     if (!run_first_restart(t, t->configuration + 1, before.iterations))
         return (struct verdict){FINISH};
-    const struct verdict verdict = refine(t);
+    struct verdict verdict = refine(t);
     const struct cg_state *s = t->state;
     t->jacobi_is_better = s->best_norm <= s->tolerance && before.stop != INDEFINITE;
     if (s->best_norm > s->tolerance && before.best_norm < s->best_norm &&
@@ -285,6 +103,8 @@ static struct verdict start_over(struct solve *t)
         t->state->skip_accept = 1;
         report_progress(t);
     }
+    if (verdict.reason == CGSOLVE_STAGNATED && meets_callers_tolerance(s))
+        verdict = converged_verdict;
     return verdict;
 }
 
@@ -303,8 +123,7 @@ static void refuse_vectors(struct queue *queue, const struct cg_state *s)
                    s->first_unsolvable);
 }
 
-/* A known value, or its terms in the other rows, lie beyond double's range. x = 0 is all there is.
- */
+/* A known value, or its term in another row, lies beyond double's range. */
 static struct verdict overflow_at_once(struct solve *t)
 {
     struct cg_state *s = t->state;
@@ -313,7 +132,7 @@ static struct verdict overflow_at_once(struct solve *t)
     s->best_norm = 0;
     s->known_norm = s->given_norm;
     report_progress(t);
-    return overflow_verdict();
+    return overflow_verdict;
 }
 
 static struct verdict run_restarts(struct solve *t)
@@ -335,20 +154,6 @@ static struct verdict run_restarts(struct solve *t)
     return verdict.next == START_OVER ? start_over(t) : verdict;
 }
 
-/* Too short a solve says little of the pace. */
-enum { LEAST_HALVINGS = 8 };
-
-static void note_pace(const struct solve *t)
-{
-    const struct cg_state *s = t->state;
-    const int halvings =
-        s->best_norm > 0 ? exponent_of(s->first_norm) - exponent_of(s->best_norm) : 0;
-    if (!t->plans->setup->kept && halvings >= LEAST_HALVINGS &&
-        !(t->warnings & CGSOLVE_FINISHED_WITH_JACOBI))
-        *t->replacer.pace =
-            larger(*t->replacer.pace, (double)(s->iterations - t->stale_iterations) / halvings);
-}
-
 cgsolve_result solve_system(const struct plans *plans, struct replacer replacer, const double *b,
                             double *x, const cgsolve_solve_options *options)
 {
@@ -357,10 +162,12 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
     struct cg_state *s = &work->polled.state;
     struct solve t = {queue,    plans,    &plans->setup->a, work,          s, b, x,
                       *options, replacer, {queue},          .reported = -1};
-    const struct verdict verdict = run_restarts(&t);
+    struct verdict verdict = run_restarts(&t);
     if (queue_ok(queue) && verdict.reason == CGSOLVE_CONVERGED) {
         note_pace(&t);
         dispel_doubts(&t);
+        if (!meets_callers_tolerance(s)) /* the known rows' rounding has changed */
+            verdict = floor_verdict;
     }
     if (queue_ok(queue))
         work->coefficients.energy = s->accepted.energy;

@@ -38,6 +38,22 @@ struct solve {
     uint32_t warnings;
 };
 
+/* configuration.c */
+void configure(struct solve *t, const struct configuration *configuration);
+bool has_fallback(const struct solve *t);
+bool is_kept(const struct solve *t); /* M was made for an earlier matrix, and may be made again */
+void note_pace(const struct solve *t);
+
+/* running.c. Those with a result end in a check, and return false if the solve cannot go on. */
+bool run_first_restart(struct solve *t, const struct configuration *configuration,
+                       int64_t iterations);
+bool restart_towards(struct solve *t, double goal);
+bool check_moved_x(struct solve *t);
+void return_to_best(struct solve *t); /* puts the best x's residual at hand */
+
+/* doubts.c. For an x that has converged, and still has afterwards. */
+void dispel_doubts(struct solve *t);
+
 /* progress.c. The first hands the new part of the log to the estimates and the monitor. */
 void report_progress(struct solve *t);
 double callers_norm(const struct cg_state *s, double norm);

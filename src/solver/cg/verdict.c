@@ -12,6 +12,13 @@
 #define WORTH_RETRACING 64 /* the gain that repays running a restart's iterations again */
 #define NEAR 4             /* about what luck in the rounding can gain, or cost */
 
+const struct verdict converged_verdict = {FINISH, .reason = CGSOLVE_CONVERGED, ""};
+const struct verdict floor_verdict = {
+    FINISH, .reason = CGSOLVE_STAGNATED,
+    "rounding keeps the tolerance out of reach; x is the best that was found"};
+const struct verdict overflow_verdict = {FINISH, .reason = CGSOLVE_OVERFLOW,
+                                         "the solution lies beyond the range of double precision"};
+
 static struct verdict finish(cgsolve_reason reason, const char *explanation);
 static struct verdict once_solved(const struct cg_state *s, const struct circumstances *c);
 static struct verdict when_stuck(const struct cg_state *s, const struct circumstances *c);
@@ -52,24 +59,15 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
     return (struct verdict){FINISH, .reason = reason, .explanation = explanation};
 }
 
-struct verdict overflow_verdict(void)
-{
-    return finish(CGSOLVE_OVERFLOW, "the solution lies beyond the range of double precision");
-}
-
-static bool meets_callers_tolerance(const struct cg_state *s)
-{
-    return whole_norm(s, s->best_norm) <= s->allowed;
-}
-
-#define MOST_LEAKED 64 /* times what the rounding of the matrix could leave at x's present level \
-                        */
+#define MOST_LEAKED                                                              \
+    64 /* times what the rounding of the matrix could leave at x's present level \
+        */
 
 /* No iteration is left to do. */
 static struct verdict once_solved(const struct cg_state *s, const struct circumstances *c)
 {
     if (meets_callers_tolerance(s))
-        return finish(CGSOLVE_CONVERGED, "");
+        return converged_verdict;
     if (c->may_balance && s->accepted.null_norm <= MOST_LEAKED * c->leak * s->accepted.largest_x)
         return (struct verdict){BALANCE_X};
     if (c->may_centre && NEAR * s->accepted.floor > s->accepted.null_norm)
@@ -88,7 +86,7 @@ static struct verdict when_stuck(const struct cg_state *s, const struct circumst
     if (c->kept && !at_floor)
         return (struct verdict){REBUILD, next_goal(s, 0)};
     if (meets_callers_tolerance(s) && (at_floor || (!c->has_fallback && s->stop != INDEFINITE)))
-        return finish(CGSOLVE_CONVERGED, "");
+        return converged_verdict;
     if (!c->has_fallback)
         return failure(s, c);
     if (!at_floor && c->has_successor && (s->stop != INDEFINITE || c->m_matrix))
@@ -121,9 +119,6 @@ static bool is_unbalanced(const struct cg_state *s, const struct circumstances *
            s->imbalance > larger(c->leak * s->accepted.largest_x, s->accepted.floor);
 }
 
-static const char at_the_floor[] =
-    "rounding keeps the tolerance out of reach; x is the best that was found";
-
 static struct verdict failure(const struct cg_state *s, const struct circumstances *c)
 {
     const bool solved = s->best_norm <= larger(s->tolerance, FAR_FROM_SOLVED * s->b_norm) ||
@@ -135,7 +130,7 @@ static struct verdict failure(const struct cg_state *s, const struct circumstanc
                                 .unbalanced = true};
     /* So small a residual may lie outside A's range by rounding, and a breakdown proves nothing. */
     if (s->best_norm <= larger(s->tolerance, ROUNDING_LEVEL * s->b_norm))
-        return finish(CGSOLVE_STAGNATED, at_the_floor);
+        return floor_verdict;
     if (!c->m_matrix && (c->found_indefinite || s->stop == INDEFINITE))
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix is indefinite: it has eigenvalues of both signs, and conjugate "
@@ -147,7 +142,7 @@ static struct verdict failure(const struct cg_state *s, const struct circumstanc
         return finish(CGSOLVE_PRECONDITIONER_FAILED,
                       "the preconditioner proved not to be positive definite");
     if (s->stop == OVERFLOWED || !is_finite(s->checked_norm))
-        return overflow_verdict();
+        return overflow_verdict;
     if (s->stop == NO_HEADWAY)
         return finish(CGSOLVE_STAGNATED,
                       "the residual stopped falling: the matrix is singular with an inconsistent "
@@ -156,7 +151,7 @@ static struct verdict failure(const struct cg_state *s, const struct circumstanc
         return finish(CGSOLVE_STAGNATED,
                       "rounding keeps the tolerance far out of reach: the matrix is very "
                       "ill-conditioned, or singular with an inconsistent b");
-    return finish(CGSOLVE_STAGNATED, at_the_floor);
+    return floor_verdict;
 }
 
 /* x is doubted if an entry seems off by more than this share of the largest, and by this many

@@ -44,7 +44,7 @@ static inline double relative_residual(const struct cg_state *s)
 }
 
 struct verdict verdict_on(const struct cg_state *state, const struct circumstances *c);
-struct verdict overflow_verdict(void);
+extern const struct verdict converged_verdict, floor_verdict, overflow_verdict;
 
 /* The error in an entry of a converged x that is no cause for doubt. */
 double expected_error(const struct cg_state *state);
