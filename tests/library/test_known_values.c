@@ -105,6 +105,15 @@ START_TEST(a_mild_penalty_does_not_swamp_the_other_rows)
 }
 END_TEST
 
+START_TEST(rows_that_miss_their_own_tolerance_are_warned_of)
+{
+    const struct model model = with_pivots(with_columns_cleared(closed_square(1e-20)), 1);
+    const struct outcome outcome = solve(&model, (struct request){.rtol = 1e-20});
+    assert_converges(&outcome, 30);
+    ck_assert_uint_eq(outcome.result.warnings, CGSOLVE_SWAMPED_RHS);
+}
+END_TEST
+
 START_TEST(every_layout_finds_the_same_rows)
 {
     struct model model = with_pivots(closed_square(1), 1e13);
@@ -204,6 +213,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, lone_rows_may_have_any_sign_and_size, 0, 30);
     tcase_add_loop_test(tests, a_penalty_costs_nothing, 0, 24);
     tcase_add_loop_test(tests, a_mild_penalty_does_not_swamp_the_other_rows, 0, 2);
+    tcase_add_test(tests, rows_that_miss_their_own_tolerance_are_warned_of);
     tcase_add_loop_test(tests, every_layout_finds_the_same_rows, 0, 4);
     tcase_add_loop_test(tests, columns_may_be_left_as_they_are, 0, 18);
     tcase_add_test(tests, the_other_rows_must_still_be_symmetric);

@@ -76,6 +76,14 @@ static const struct {
      {.has_fallback = true},
      {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
 
+    {"Jacobi has gone on from there, and luck may yet do it",
+     {.best_norm = 1.9e-8, .stop = PASSED, .accepted.floor = 1e-8},
+     {.n = 4096, .may_start_over = true},
+     {START_OVER}},
+    {"but not over so many rows",
+     {.best_norm = 1.9e-8, .stop = PASSED, .accepted.floor = 1e-8},
+     {.n = 8192, .may_start_over = true},
+     {FINISH, .reason = CGSOLVE_STAGNATED, "best that was found"}},
     {"auto has a next choice",
      {.best_norm = 1, .stop = NO_HEADWAY},
      {.has_fallback = true, .has_successor = true},
@@ -166,8 +174,10 @@ START_TEST(each_case_gets_its_verdict)
     state.b_norm = state.given_norm = 1;
     state.tolerance = state.tolerance > 0 ? state.tolerance : 1e-8;
     state.max_iterations = 100;
+    state.always_positive = !cases[_i].circumstances.has_successor;
     state.allowed = state.allowed > 0 ? state.allowed : state.tolerance;
-    state.r_out = state.to_whole = power_of_two(1, 0);
+    state.own_allowed = state.tolerance;
+    state.r_out = state.to_whole = state.from_whole = power_of_two(1, 0);
     struct circumstances c = cases[_i].circumstances;
     c.start_norm = c.start_norm > 0 ? c.start_norm : state.best_norm;
 
@@ -187,23 +197,10 @@ static double error_expected_at(double residual)
         &(struct cg_state){.b_norm = 1, .best_norm = residual, .accepted.largest_x = 2});
 }
 
-static bool swamped(double soft_b_norm, double residual)
-{
-    return is_still_swamped(&(struct cg_state){.given_norm = 1,
-                                               .to_whole = {1, 1},
-                                               .b_norm = 1,
-                                               .soft_b_norm = soft_b_norm,
-                                               .own_tolerance = 0x1p-40,
-                                               .best_norm = residual});
-}
-
 START_TEST(warnings_begin_at_their_thresholds)
 {
     ck_assert_double_eq(error_expected_at(1e-8), 0x1p-9);
     ck_assert_double_eq(error_expected_at(0x1p-12), 0.5);
-    ck_assert(swamped(0x1.fp-11, 0x1.1p-30));
-    ck_assert(!swamped(0x1p-10, 0x1.1p-30));
-    ck_assert(!swamped(0x1.fp-11, 0x1p-30));
 }
 END_TEST
 

@@ -73,6 +73,7 @@ enum { P_DOT_Q };
 enum { R_DOT_R, R_DOT_Z };
 enum { RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS, RHS_FIRST_UNSOLVABLE };
 enum { B_SQUARES, SOFT_B_SQUARES };
+enum { P_DOT_DP }; /* of WEIGH_DIRECTION, with the diagonal D */
 
 /* Flags of the forms: what a pass does besides its own job. z may have a type of its own. */
 enum { X_STEP = OWN_FLAG, X_TWO_STEPS = OWN_FLAG << 1 };
@@ -114,6 +115,7 @@ enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
     KERNEL(FORM_CANDIDATE, form_candidate_row, restart, ONE_FORM, PURE)                            \
     KERNEL(FORM_CORRECTION, form_correction_row, restart, ONE_FORM, PURE)                          \
     KERNEL(ADD_CORRECTION, add_correction_row, restart, ONE_FORM, PURE)                            \
+    KERNEL(WEIGH_DIRECTION, weigh_direction_row, restart, ONE_FORM, PURE | SUMS(P_DOT_DP))         \
     KERNEL(ACCEPT,         accept_row,         restart, ONE_FORM, PURE)
 // clang-format on
 

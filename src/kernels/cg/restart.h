@@ -40,6 +40,19 @@ ROW double stepped(enum scalar type, double x, double alpha, const void *p, int 
     return type == F32 ? (double)fma((float)alpha, (float)along, (float)x) : fma(alpha, along, x);
 }
 
+ROW const void *last_direction(const struct restart *in)
+{
+    return in->v.alternates_p && in->state->directions % 2 ? in->v.p[1] : in->v.p[0];
+}
+
+ROW struct row weigh_direction_row(const struct restart *in, int i, UNUSED int form)
+{
+    const double p = get(array_of(last_direction(in), in->v.type), i);
+    struct row row = empty_row();
+    row.total[P_DOT_DP] = p * in->diagonal[i] * p;
+    return row;
+}
+
 /* The restart's x, with the steps that were still due. */
 ROW double correction_of(const struct restart *in, int i)
 {
@@ -50,7 +63,7 @@ ROW double correction_of(const struct restart *in, int i)
     if (v->lag == X_IN_PAIRS && odd)
         correction = stepped(v->type, correction, s->older_alpha, v->p[0], i);
     if (v->lag != X_CURRENT)
-        correction = stepped(v->type, correction, s->alpha, odd ? v->p[1] : v->p[0], i);
+        correction = stepped(v->type, correction, s->alpha, last_direction(in), i);
     return correction;
 }
 

@@ -159,6 +159,7 @@ ROW void choose_alpha(struct cg_state *s, double pq)
 {
     const double alpha = next_alpha(s, pq), curvature = pq / s->length;
     s->directions++;
+    s->pq = pq;
     s->least_curvature = smaller(curvature, s->least_curvature);
     s->most_curvature = smaller(larger(curvature, s->most_curvature), s->curvature_cap);
     const double noise = s->flatness * s->most_curvature;
@@ -166,7 +167,7 @@ ROW void choose_alpha(struct cg_state *s, double pq)
     if (!is_finite(pq))
         end_restart(s, OVERFLOWED);
     else if (curvature < -CLEARLY_NEGATIVE * noise)
-        end_restart(s, INDEFINITE);
+        s->stop = INDEFINITE; /* the host weighs the evidence before the check overwrites p */
     else if (s->least_curvature <= noise)
         end_restart(s, SINGULAR);
     s->older_alpha = s->alpha;
@@ -195,6 +196,7 @@ ROW void start_from_guess(struct cg_state *s, const double *totals)
 {
     finish_check(s, totals);
     s->accepted = s->checked;
+    s->first_floor = s->checked.floor;
     choose_tolerance(s);
     const bool swallows =
         s->checked_norm > s->tolerance && s->checked.floor > joined(s->b_norm, s->imbalance);

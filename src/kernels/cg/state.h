@@ -75,13 +75,15 @@ struct cg_state {
     struct power b_out, x_in, x_out; /* "in" takes a vector to these units, and "out" back */
     double b_norm, soft_b_norm;      /* the second with stiff rows scaled down to the others */
     double imbalance;                /* the norm of b's part in the null space */
-    double own_tolerance;            /* what these rows would be held to by themselves */
-    double tolerance;                /* that, or less if the whole system needs it */
+    double own_allowed;              /* the caller's tolerance, as if there were no known rows */
+    double own_tolerance;            /* the same, as if b were balanced too, and no row stiff */
+    double tolerance;                /* that, or less where the pieces left out need the room */
     /* True residuals: of the first x, of the x that is kept, and of the last candidate. A restart
      * that was cut short has its candidate kept even if the residual grew. */
     double first_norm, best_norm, checked_norm;
     struct quality accepted, checked;
-    bool amended; /* steps after the true residual's own change it */
+    double first_floor; /* the guess's */
+    bool amended;       /* steps after the true residual's own change it */
     int64_t iterations;
 
     /* The restart, in its units. */
@@ -90,7 +92,7 @@ struct cg_state {
     int64_t directions, most_directions;
     int64_t milestone; /* the direction at which the residual last halved, and its norm there */
     double milestone_norm;
-    double alpha, older_alpha, beta, rz;
+    double alpha, older_alpha, beta, rz, pq;
     double length; /* p.Mp, where z = M^-1 r */
     double least_curvature, most_curvature;
 };

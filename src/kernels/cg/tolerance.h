@@ -29,6 +29,12 @@ ROW bool meets_callers_tolerance(const struct cg_state *s)
     return whole_norm(s, s->best_norm) <= s->allowed;
 }
 
+/* And meets the caller's only because known or stiff rows swell |b|. */
+ROW bool misses_own_tolerance(const struct cg_state *s)
+{
+    return s->best_norm > s->own_tolerance && meets_callers_tolerance(s);
+}
+
 ROW bool is_swamped(const struct cg_state *s)
 {
     return s->soft_b_norm < SWAMPED * s->b_norm;
@@ -36,17 +42,25 @@ ROW bool is_swamped(const struct cg_state *s)
 
 ROW void choose_own_tolerance(struct cg_state *s)
 {
-    const double in_range = larger(s->b_norm, LEAST_IN_RANGE * s->imbalance);
-    const double norm = is_swamped(s) ? s->soft_b_norm : in_range;
-    s->own_tolerance = larger(s->rtol * norm, scaled(s->atol, s->b.scale));
+    const double atol = scaled(s->atol, s->b.scale);
+    const double in_range = is_swamped(s) ? s->soft_b_norm : s->b_norm;
+    s->own_allowed = larger(s->rtol * joined(s->b_norm, s->imbalance), atol);
+    s->own_tolerance = larger(s->rtol * larger(in_range, LEAST_IN_RANGE * s->imbalance), atol);
 }
 
-/* Leaves room for the irreducible pieces, unless they alone are too much. */
+/* What is left of `allowed` beside an orthogonal piece. One that is too large alone sets no limit.
+ */
+ROW double room_beside(double taken, double allowed)
+{
+    const double share = taken / allowed;
+    return taken == 0  ? allowed
+           : share < 1 ? JOINING_MARGIN * allowed * sqrt((1 - share) * (1 + share))
+                       : (double)INFINITY;
+}
+
 ROW void choose_tolerance(struct cg_state *s)
 {
-    const double taken = irreducible_norm(s, &s->accepted), share = taken / s->allowed;
-    const double room = taken == 0 ? 1 : JOINING_MARGIN * sqrt((1 - share) * (1 + share));
-    s->tolerance = s->own_tolerance;
-    if (taken == 0 || share < 1)
-        s->tolerance = smaller(scaled(room * s->allowed, s->from_whole), s->tolerance);
+    const double whole = room_beside(irreducible_norm(s, &s->accepted), s->allowed);
+    const double own = room_beside(s->accepted.null_norm, s->own_allowed);
+    s->tolerance = smaller(scaled(whole, s->from_whole), smaller(own, s->own_tolerance));
 }

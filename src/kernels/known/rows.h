@@ -81,8 +81,9 @@ ROW struct row known_residual_row(const struct lifting *in, int i, UNUSED int fo
     const double pivot = in->known.pivots[i], *x = *in->x;
     struct row row = empty_row();
     if (pivot != 0) {
-        const double own = fma(-pivot, x[i], in->given->values[i]);
-        const double r = value_of(less_border(own, &in->known.border, x, i));
+        const double b = in->given->values[i];
+        double r = value_of(less_product(less_border(b, &in->known.border, x, i), pivot, x[i]));
+        r = is_finite(r) ? r : fma(-pivot, x[i], b); /* the product was rounded up to infinity */
         add_to_norm(row.total, scaled_size(r, in->given->scale));
     }
     return row;

@@ -23,13 +23,13 @@ ROW struct row survey_rows_row(const struct survey *in, int i, int form)
     struct row row = empty_row();
     row.total[ROWS_FIRST_ZERO_DIAGONAL] = flag_row(diagonal == 0 && others > 0, i);
     row.total[ROWS_POSITIVE] = greatest > 0;
-    row.total[ROWS_ADRIFT] = !is_grounded(sum, diagonal) & (earlier <= in->firm);
     row.total[ROWS_NEGATIVE] = sum < -SLIGHT_SUM * diagonal;
     if (diagonal > 0 && others > 0) {
         row.total[ROWS_COUPLED] = 1;
         row.total[ROWS_DIAGONAL_EXPONENTS] = exponent_of(diagonal);
         row.total[ROWS_COUPLING_EXPONENTS] = exponent_of(others);
         row.total[ROWS_COUPLING] = others / diagonal;
+        row.total[ROWS_SLACK] = earlier <= in->firm ? diagonal / fabs(sum) : 0;
     }
     return row;
 }

@@ -122,7 +122,7 @@ enum {
     ROWS_COUPLING_EXPONENTS,
     ROWS_FIRST_ZERO_DIAGONAL, /* in a row that has other entries */
     ROWS_POSITIVE,            /* some entry off the diagonal is */
-    ROWS_ADRIFT,   /* some row is neither grounded nor firmly coupled to an earlier one */
+    ROWS_SLACK,    /* the greatest a_ii / |sum|, in rows with no firm coupling to an earlier one */
     ROWS_COUPLING, /* the greatest sum of |a_ij| / a_ii over j != i */
     ROWS_NEGATIVE  /* those whose sums are clearly so */
 };
@@ -178,7 +178,7 @@ struct residual {
     KERNEL(SURVEY_ROWS,     survey_rows_row,     survey,     STORED_FORMS,                         \
            PURE |                                                                                  \
            SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |   \
-           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_POSITIVE, ROWS_ADRIFT, ROWS_COUPLING))            \
+           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_POSITIVE, ROWS_SLACK, ROWS_COUPLING))             \
     KERNEL(CLASSIFY,        classify_row,        row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(CONFIRM_KIND,    confirm_kind_row,    row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(TRUE_RESIDUAL,   true_residual_row,   residual,   STORED_FORMS,                         \

@@ -114,15 +114,6 @@ ROW bool vanishes(double sum, double diagonal)
     return fabs(sum) <= 0x1p-48 * diagonal;
 }
 
-/* Rounding to six digits leaves a row's sum well below this share of its diagonal entry. */
-#define SLIGHT_SUM 0x1p-13
-
-/* The row ties its unknown to a level, as one at a fixed boundary does, or it is empty. */
-ROW bool is_grounded(double sum, double diagonal)
-{
-    return fabs(sum) >= SLIGHT_SUM * diagonal;
-}
-
 ROW real add_terms_to(real sum, const struct matrix *a, const struct terms *terms, const void *v,
                       int form)
 {

@@ -4,17 +4,54 @@
 #include "kernels/matrix/terms.h"
 #include "kernels/parts/kernels.h"
 
-/* It is a float, or has at most 11 digits. */
-ROW bool looks_rounded(double value)
+/* One over the relative error that rounding the value may have made: to a float, or to the digits
+ * that it shows. It is 0 for a value so short that it is probably exact. */
+ROW double fineness_of(double value)
 {
     value = fabs(value);
-    if (value == 0 || (double)(float)value == value)
-        return true;
-    while (value >= 1e11)
+    const double as_float = (double)(float)value == value ? 0x1p24 : ALL_DIGITS;
+    const double split = value * (0x1p41 + 1), leading_bits = split - (split - value);
+    if (value == leading_bits)
+        return 0;
+    while (value >= 1e4)
         value /= 10;
-    while (value < 1e10)
+    while (value < 1e3)
         value *= 10;
-    return fabs(value - rint(value)) <= 0x1p-10;
+    double fineness = 2e3;
+    for (int digits = 4; digits <= 11; digits++) {
+        if (fabs(value - rint(value)) <= 0x1p-44 * value)
+            return digits == 4 ? 0 : smaller(larger(fineness, 2e5), as_float);
+        value *= 10;
+        fineness *= 10;
+    }
+    return as_float;
+}
+
+ROW double finest_coupling(const struct measuring *in, int i, int form)
+{
+    const struct terms terms = terms_of(&in->a, i, form);
+    double finest = 0;
+    for (int k = 0; k < terms.count && finest < ALL_DIGITS; k++) {
+        const struct term term = term_of(&in->a, &terms, k, form);
+        if (term.column > i)
+            finest = larger(finest, fineness_of(scaled(term.value, in->a_out)));
+    }
+    return finest;
+}
+
+ROW double diagonal_fineness(const struct measuring *in, int i, int form)
+{
+    return fineness_of(scaled(diagonal_of(&in->a, i, form), in->a_out));
+}
+
+/* The rows of this kernel are a few of the matrix's, evenly apart. */
+ROW struct row sample_digits_row(const struct measuring *in, int k, int form)
+{
+    const int i = (int)((int64_t)k * in->a.n / SAMPLED_ROWS);
+    struct row row = empty_row();
+    row.total[FINEST_COUPLING] = finest_coupling(in, i, form);
+    row.total[FINEST_DIAGONAL] = diagonal_fineness(in, i, form);
+    return row;
 }
 
 ROW struct row measure_row(const struct measuring *in, int i, int form)
@@ -38,8 +75,10 @@ ROW struct row measure_row(const struct measuring *in, int i, int form)
         return row_storing(in->values, larger(sum / diagonal, 0));
     case SHARE_BELOW:
         return row_storing(in->values, larger(-sum / diagonal, 0));
-    case ALL_DIGITS:
-        return row_storing(in->values, !looks_rounded(scaled(diagonal, in->a_out)));
+    case DIAGONAL_FINENESS:
+        return row_storing(in->values, diagonal_fineness(in, i, form));
+    case COUPLING_FINENESS:
+        return row_storing(in->values, finest_coupling(in, i, form));
     case CUT:
         return row_storing(in->values, (vanishes(sum, 4 * diagonal) ? 0 : sum) - outside);
     default:
@@ -47,18 +86,20 @@ ROW struct row measure_row(const struct measuring *in, int i, int form)
     }
 }
 
-#define ASSEMBLY_SHARE 0x1p-44 /* what assembling in double may leave of a row's sum */
-#define PRINTED_SHARE 0x1p-36  /* and what printing more digits than looks_rounded can see may */
+#define PRINTED_SHARE 0x1p-36 /* what printing more digits than fineness_of can see may leave */
 
-/* Rounding moves sums both ways, and they mostly cancel over a part. A true tie to the ground only
+/* The sums are within the rounding that the values show, or else they look like rounding. That
+ * moves sums both ways, and they mostly cancel over a part, where a true tie to the ground only
  * raises them. If they add up to less than zero, the part cannot be meant to be definite. */
 ROW bool sums_to_zero(const struct judging *in, int part, double sum, double norm)
 {
     const double above = in->largest[SHARE_ABOVE][part], below = in->largest[SHARE_BELOW][part];
-    if (above > larger(8 * below, ASSEMBLY_SHARE))
-        return false;
-    const bool shown = in->largest[ALL_DIGITS][part] == 0 || above <= PRINTED_SHARE;
-    return above <= ASSEMBLY_SHARE || sum <= 0 || (sum <= 4 * norm && shown);
+    const double couplings = in->largest[COUPLING_FINENESS][part];
+    const double diagonals = in->largest[DIAGONAL_FINENESS][part];
+    if (above <= ASSEMBLY_SHARE || (shows_rounding(couplings, diagonals) && above <= 2 / couplings))
+        return true;
+    const bool may_be_rounded = diagonals < ALL_DIGITS || above <= PRINTED_SHARE;
+    return above <= 8 * below && (sum <= 0 || (sum <= 4 * norm && may_be_rounded));
 }
 
 /* A part that is definite after all is left with no rows. */

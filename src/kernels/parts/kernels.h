@@ -57,8 +57,9 @@ enum measure {
     SQUARED_ROW_SUM,
     SHARE_ABOVE, /* of the sum to the diagonal entry, if it is positive */
     SHARE_BELOW,
-    ALL_DIGITS, /* 1 if the diagonal entry shows no sign of having been rounded */
-    CUT,        /* the part's sum of this is what it hangs on by */
+    DIAGONAL_FINENESS, /* how many digits the values show, as in fineness_of */
+    COUPLING_FINENESS,
+    CUT, /* the part's sum of this is what it hangs on by */
     MEASURES
 };
 
@@ -69,6 +70,19 @@ struct measuring {
     struct power a_out; /* to the caller's units */
     double *values;
 };
+
+/* The rows and the totals of SAMPLE_DIGITS. */
+enum { SAMPLED_ROWS = TILE };
+enum { FINEST_COUPLING, FINEST_DIAGONAL };
+
+#define ALL_DIGITS 0x1p53
+#define ASSEMBLY_SHARE 0x1p-44 /* what assembling in double may leave of a row's sum */
+
+/* A diagonal with more digits than the couplings has had something small added on purpose. */
+ROW bool shows_rounding(double couplings, double diagonals)
+{
+    return couplings > 0 && couplings < ALL_DIGITS && diagonals <= couplings;
+}
 
 struct judging {
     struct parts parts;
@@ -141,6 +155,8 @@ enum { REMOVED_SQUARES, LARGEST_REMOVED };
     KERNEL(SUBTRACT_MEANS,  subtract_mean_row,   summing,      ONE_FORM,                           \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))                                                \
     KERNEL(MEASURE_ROWS,    measure_row,         measuring,    ANY_STORAGE, 0)                     \
+    KERNEL(SAMPLE_DIGITS,   sample_digits_row,   measuring,    ANY_STORAGE,                        \
+           MAXIMA(FINEST_COUPLING, FINEST_DIAGONAL))                                               \
     KERNEL(JUDGE_PARTS,     judge_part_row,      judging,      ONE_FORM,                           \
            SUMS(NULL_PARTS, LEAK_SQUARES) | MAXIMA(GREATEST_SLACK))                                \
     KERNEL(ABSORB_SUMS,     absorb_row,          absorbing,    ANY_STORAGE, 0)                     \

@@ -45,7 +45,7 @@ ROW struct row plant_row(const struct labelling *in, int i, int form)
         parent = term.column < parent && fabs(term.value) > in->firm ? term.column : parent;
     }
     const double diagonal = diagonal_of(&in->a, i, form);
-    const bool grounded = in->grounds ? is_grounded(sum, diagonal) : diagonal == 0;
+    const bool grounded = diagonal == 0 || (in->grounds && fabs(sum) >= SLIGHT_SUM * diagonal);
     in->parents[i] = grounded ? GROUND : parent;
     return empty_row();
 }

@@ -36,8 +36,9 @@ const char *cgsolve_warning_text(uint32_t warning)
         return "the float32 matrix is symmetric only to its own rounding; the mean of each pair "
                "was used";
     case CGSOLVE_SWAMPED_RHS:
-        return "a few rows with huge diagonal entries (penalty boundaries?) make up nearly all of "
-               "|b|, so the tolerance says little about the rest; rescale or eliminate those rows";
+        return "known values or stiff rows (penalty boundaries?) swamp |b|: the tolerance is met, "
+               "but "
+               "the other rows do not meet it on their own terms";
     case CGSOLVE_GUESS_DROPPED:
         return "the starting guess is so large that b is lost beside it; zero was used instead";
     case CGSOLVE_FINISHED_IN_DOUBLE:

@@ -19,6 +19,7 @@ struct cg {
 struct configuration {
     const struct preconditioner_type *preconditioner;
     enum scalar real;
+    struct cg_vectors v;
     int64_t iteration_bytes; /* what CG's own passes move */
     struct plan openings[2]; /* of a solve and its first restart, without and with a guess */
     struct plan iterations, check, return_to_best, restart;

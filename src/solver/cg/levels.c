@@ -40,7 +40,8 @@ void balance_levels(struct solve *t)
         in->last_sums = arena_zeros(&t->memory, in->parts.count, sizeof *in->last_sums);
         in->means = t->plans->extras->means.means;
         in->excess_sums = t->a->known.null_space.excess_sums;
-        in->negligible = scaled(s->allowed, s->from_whole) / (4 * sqrt(in->parts.count));
+        in->negligible = smaller(s->own_allowed, scaled(s->allowed, s->from_whole)) /
+                         (4 * sqrt(in->parts.count));
         in->longest_shift = LONGEST_SHIFT * s->accepted.largest_x;
     }
     queue_run(t->queue, STEP(BALANCING_SHIFT, vector_shape(in->parts.count, F64), *in));

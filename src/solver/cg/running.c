@@ -19,6 +19,28 @@ static bool poll(struct solve *t)
     return true;
 }
 
+static bool end_for(struct solve *t, enum stop why)
+{
+    end_restart(t->state, why);
+    send_state(t);
+    return poll(t);
+}
+
+/* The share of p.Dp that rounding may leave in p.Ap. */
+static const double curvature_noise[] = {[F64] = 0x1p-46, [F32] = 0x1p-20};
+
+/* A direction that has grown along a null vector may have a negative p.Ap by rounding alone. */
+static bool is_clearly_negative(struct solve *t)
+{
+    const struct restart in = {&t->work->on_device->state, t->configuration->v,
+                               .diagonal = t->a->known.diagonal};
+    if (!in.diagonal)
+        return true;
+    const double noise = curvature_noise[in.v.type];
+    const struct step weigh = STEP(WEIGH_DIRECTION, vector_shape(t->a->n, F64), in);
+    return -t->state->pq > noise * queue_measure(t->queue, weigh).of[P_DOT_DP];
+}
+
 static bool run_restart(struct solve *t, const struct plan *beginning)
 {
     plan_run(beginning);
@@ -26,13 +48,12 @@ static bool run_restart(struct solve *t, const struct plan *beginning)
         plan_run(&t->configuration->iterations);
         if (!poll(t))
             return false;
+        if (t->state->stop == INDEFINITE)
+            return end_for(t, is_clearly_negative(t) ? INDEFINITE : SINGULAR);
         if (t->state->stop)
             return true;
-        if (t->interrupted) {
-            end_restart(t->state, HALTED);
-            send_state(t);
-            return poll(t);
-        }
+        if (t->interrupted)
+            return end_for(t, HALTED);
     }
 }
 
@@ -76,7 +97,5 @@ bool check_moved_x(struct solve *t)
     queue_zero(t->queue, t->work->v.x, t->a->n * sizeof(double));
     s->alpha = s->older_alpha = 0;
     s->best_norm = INFINITY;
-    end_restart(s, PASSED);
-    send_state(t);
-    return poll(t);
+    return end_for(t, PASSED);
 }

@@ -16,6 +16,11 @@ static bool replace(struct solve *t, enum replacement which, cgsolve_warning war
     return replaced;
 }
 
+static const struct configuration *next_in_double(const struct configuration *configuration)
+{
+    return configuration[1].real == F64 ? configuration + 1 : configuration + 2;
+}
+
 /* Does what the verdict says, up to the next check. Returns false if the solve cannot go on. */
 static bool act_on(struct solve *t, struct verdict verdict)
 {
@@ -36,7 +41,7 @@ static bool act_on(struct solve *t, struct verdict verdict)
     case FALL_BACK:
         t->warnings |= t->configuration->real == F32 ? CGSOLVE_FINISHED_IN_DOUBLE
                                                      : CGSOLVE_FINISHED_WITH_JACOBI;
-        configure(t, t->configuration + 1);
+        configure(t, next_in_double(t->configuration));
         break;
     default:
         break;
@@ -44,25 +49,32 @@ static bool act_on(struct solve *t, struct verdict verdict)
     return restart_towards(t, verdict.goal);
 }
 
-enum { MOST_BALANCINGS = 6 };
+/* x is centred again once its floor has grown by this factor. */
+enum { MOST_CENTRINGS = 4, FLOOR_GROWTH = 2, MOST_BALANCINGS = 6 };
 
 /* Iterative refinement: goes on from a first restart for as long as the verdict says. */
 static struct verdict refine(struct solve *t)
 {
     const struct null_space *null = &t->a->known.null_space;
     struct verdict verdict = {FINISH};
-    struct circumstances c = {t->a->known.m_matrix, .leak = null->leak,
-                              .start_norm = t->state->first_norm,
-                              .may_centre = null->parts.count > 0};
-    for (int balancings = 0;; balancings += verdict.next == BALANCE_X) {
+    struct circumstances c = {t->a->n, t->a->known.m_matrix, .leak = null->leak,
+                              .start_norm = t->state->first_norm};
+    double centred_floor = 0;
+    for (int centrings = 0, balancings = 0;;) {
+        const double floor = t->state->accepted.floor;
+        centrings += verdict.next == CENTRE_X;
+        balancings += verdict.next == BALANCE_X;
+        centred_floor = verdict.next == CENTRE_X ? floor : centred_floor;
         c.found_indefinite = t->plans->setup->m.found_indefinite;
         c.in_f32 = t->configuration->real == F32;
         c.retraced = verdict.next == RETRACE;
         c.interrupted = t->interrupted;
         c.has_fallback = has_fallback(t);
+        c.may_start_over = t->plans->setup->ends_in_jacobi && !t->started_over;
         c.kept = is_kept(t);
         c.has_successor = has_successor(t->configuration->preconditioner) && !t->no_successor;
-        c.may_centre &= verdict.next != CENTRE_X && verdict.next != BALANCE_X;
+        c.may_centre = null->parts.count > 0 && balancings == 0 && centrings < MOST_CENTRINGS &&
+                       floor > FLOOR_GROWTH * centred_floor;
         c.may_balance = null->excess && balancings < MOST_BALANCINGS;
         verdict = verdict_on(t->state, &c);
         const bool moves_x = verdict.next == CENTRE_X || verdict.next == BALANCE_X;
@@ -81,6 +93,7 @@ static void copy_vector(struct solve *t, double *to, const double *from)
 static struct verdict start_over(struct solve *t)
 {
     double *between = t->work->v.r, *spare = t->plans->extras->spare;
+    const struct configuration *jacobi = t->plans->configurations + t->plans->count / 2;
     const struct cg_state before = *t->state;
     copy_vector(t, between, t->x);
     if (t->options.use_guess)
@@ -88,12 +101,14 @@ static struct verdict start_over(struct solve *t)
     copy_vector(t, spare, between);
 
     t->warnings |= CGSOLVE_FINISHED_WITH_JACOBI;
+    t->started_over = true;
     t->levels.shifts = NULL;
-    if (!run_first_restart(t, t->configuration + 1, before.iterations))
+    if (!run_first_restart(t, jacobi, before.iterations))
         return (struct verdict){FINISH};
     struct verdict verdict = refine(t);
     const struct cg_state *s = t->state;
-    t->jacobi_is_better = s->best_norm <= s->tolerance && before.stop != INDEFINITE;
+    t->jacobi_is_better =
+        s->best_norm <= s->tolerance && before.stop != INDEFINITE && before.stop != PASSED;
     if (s->best_norm > s->tolerance && before.best_norm < s->best_norm &&
         whole_norm(&before, before.best_norm) <= whole_norm(s, s->best_norm)) {
         copy_vector(t, t->x, spare);
@@ -174,7 +189,7 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
     arena_free(&t.memory);
     const cgsolve_result result = {
         .reason = (int32_t)verdict.reason,
-        .warnings = t.warnings | (is_still_swamped(s) ? CGSOLVE_SWAMPED_RHS : 0),
+        .warnings = t.warnings | (misses_own_tolerance(s) ? CGSOLVE_SWAMPED_RHS : 0),
         .iterations = s->iterations,
         .residual_norm = callers_norm(s, s->best_norm),
         .relative_residual = relative_residual(s),

@@ -30,7 +30,7 @@ struct solve {
     struct arena memory; /* for what few solves need */
     const struct configuration *configuration;
     int64_t reported; /* the iterations that the monitor knows of, or -1 */
-    bool interrupted;
+    bool interrupted, started_over;
     bool stale_for_good, no_successor; /* those replacements have failed */
     int64_t stale_iterations;          /* those before the last replacement */
     bool jacobi_is_better;             /* it has succeeded where M failed */

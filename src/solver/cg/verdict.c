@@ -11,6 +11,7 @@
 
 #define WORTH_RETRACING 64 /* the gain that repays running a restart's iterations again */
 #define NEAR 4             /* about what luck in the rounding can gain, or cost */
+#define LUCK_IN_ONE_ROW 64 /* over many rows it averages out */
 
 const struct verdict converged_verdict = {FINISH, .reason = CGSOLVE_CONVERGED, ""};
 const struct verdict floor_verdict = {
@@ -39,9 +40,7 @@ struct verdict verdict_on(const struct cg_state *s, const struct circumstances *
         return (struct verdict){CENTRE_X};
 
     const double share_left = s->best_norm / c->start_norm;
-    const bool may_restart = s->stop == PASSED ||
-                             s->stop == SINGULAR || /* rounding can cause that */
-                             (s->stop == INDEFINITE && c->m_matrix);
+    const bool may_restart = s->stop == PASSED || s->stop == SINGULAR; /* rounding can cause that */
     if (may_restart && share_left < (c->in_f32 ? F32_HEADWAY : F64_HEADWAY))
         return (struct verdict){RESTART, next_goal(s, share_left)};
 
@@ -59,37 +58,50 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
     return (struct verdict){FINISH, .reason = reason, .explanation = explanation};
 }
 
-#define MOST_LEAKED                                                              \
-    64 /* times what the rounding of the matrix could leave at x's present level \
-        */
+#define ROUNDING_LEVEL 0x1p-40 /* the share of |b| that rounding in the making of b can explain */
+#define MOST_LEAKED 64 /* times what the rounding of the matrix could leave at x's present level \
+                        */
+
+/* b's part in the null space is beyond the tolerance and beyond rounding, and is still in r. */
+static bool is_unbalanced(const struct cg_state *s)
+{
+    const double allowed = smaller(s->own_allowed, scaled(s->allowed, s->from_whole));
+    return s->imbalance > larger(allowed, ROUNDING_LEVEL * s->b_norm) &&
+           s->accepted.null_norm > allowed;
+}
 
 /* No iteration is left to do. */
 static struct verdict once_solved(const struct cg_state *s, const struct circumstances *c)
 {
-    if (meets_callers_tolerance(s))
+    if (meets_callers_tolerance(s) && s->accepted.null_norm <= s->own_allowed)
         return converged_verdict;
     if (c->may_balance && s->accepted.null_norm <= MOST_LEAKED * c->leak * s->accepted.largest_x)
         return (struct verdict){BALANCE_X};
     if (c->may_centre && NEAR * s->accepted.floor > s->accepted.null_norm)
         return (struct verdict){CENTRE_X};
-    return failure(s, c);
+    return meets_callers_tolerance(s) && !is_unbalanced(s) ? converged_verdict : failure(s, c);
 }
 
 static struct verdict when_stuck(const struct cg_state *s, const struct circumstances *c)
 {
     const double floor = larger(s->accepted.floor, UNIT_ROUNDOFF * s->accepted.null_norm);
-    const bool at_floor = s->best_norm <= NEAR * floor; /* or else M is at fault, or A */
+    const bool own_floor = s->stop == PASSED || s->best_norm <= ROUNDING_LEVEL * s->b_norm;
+    const bool at_floor = own_floor && s->best_norm <= NEAR * floor; /* not that of a blown-up x */
     if (c->kept && s->stop != PASSED && !at_floor)
         return (struct verdict){REBUILD, next_goal(s, 0)};
     if (c->in_f32)
         return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to double */
     if (c->kept && !at_floor)
         return (struct verdict){REBUILD, next_goal(s, 0)};
-    if (meets_callers_tolerance(s) && (at_floor || (!c->has_fallback && s->stop != INDEFINITE)))
+    if (meets_callers_tolerance(s) && !is_unbalanced(s) &&
+        (at_floor || (!c->has_fallback && s->stop != INDEFINITE)))
         return converged_verdict;
-    if (!c->has_fallback)
-        return failure(s, c);
-    if (!at_floor && c->has_successor && (s->stop != INDEFINITE || c->m_matrix))
+    if (!c->has_fallback) {
+        const double luck = smaller(NEAR, 1 + LUCK_IN_ONE_ROW / sqrt(c->n));
+        const bool near_miss = c->may_start_over && s->best_norm <= luck * s->tolerance;
+        return near_miss ? (struct verdict){START_OVER} : failure(s, c);
+    }
+    if (!at_floor && c->has_successor && s->stop != INDEFINITE)
         return (struct verdict){SUCCEED, next_goal(s, 0)};
     if (!at_floor)
         return (struct verdict){START_OVER}; /* with Jacobi */
@@ -108,34 +120,29 @@ static double next_goal(const struct cg_state *s, double share_left)
                   s->best_norm * share_left / MOST_STRETCH);
 }
 
-#define ROUNDING_LEVEL 0x1p-40  /* the share of |b| that rounding in the making of b can explain */
+#define CLEAR_OF_FLOOR 64 /* nearer to it, a residual that stays does not show b inconsistent */
 #define FAR_FROM_SOLVED 0x1p-20 /* with more of |b| left, the system itself is suspect */
-
-/* No x can take this much out of the residual, and neither rounding of b nor of A explains it. */
-static bool is_unbalanced(const struct cg_state *s, const struct circumstances *c)
-{
-    const double imbalance = scaled(s->imbalance, s->to_whole);
-    return imbalance > larger(s->allowed, ROUNDING_LEVEL * s->given_norm) &&
-           s->imbalance > larger(c->leak * s->accepted.largest_x, s->accepted.floor);
-}
 
 static struct verdict failure(const struct cg_state *s, const struct circumstances *c)
 {
     const bool solved = s->best_norm <= larger(s->tolerance, FAR_FROM_SOLVED * s->b_norm) ||
                         s->best_norm <= ROUNDING_LEVEL * s->imbalance;
-    if (solved && is_unbalanced(s, c))
+    if (solved && is_unbalanced(s))
         return (struct verdict){FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE,
                                 "the matrix is singular, and b inconsistent with it: on each part "
                                 "with no fixed value, b must sum to zero",
                                 .unbalanced = true};
     /* So small a residual may lie outside A's range by rounding, and a breakdown proves nothing. */
-    if (s->best_norm <= larger(s->tolerance, ROUNDING_LEVEL * s->b_norm))
+    const double terms = larger(s->b_norm, s->first_floor / UNIT_ROUNDOFF);
+    if (s->best_norm <= larger(s->tolerance, ROUNDING_LEVEL * terms))
         return floor_verdict;
     if (!c->m_matrix && (c->found_indefinite || s->stop == INDEFINITE))
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix is indefinite: it has eigenvalues of both signs, and conjugate "
                       "gradients needs a definite one");
-    if (!c->m_matrix && s->stop == SINGULAR)
+    /* Under a cycle, the flat direction may as well be the cycle's doing. */
+    if (!c->m_matrix && s->stop == SINGULAR && s->always_positive &&
+        s->best_norm > CLEAR_OF_FLOOR * s->accepted.floor)
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix looks singular, and b inconsistent with it");
     if (s->stop == BROKE_DOWN)
@@ -143,7 +150,7 @@ static struct verdict failure(const struct cg_state *s, const struct circumstanc
                       "the preconditioner proved not to be positive definite");
     if (s->stop == OVERFLOWED || !is_finite(s->checked_norm))
         return overflow_verdict;
-    if (s->stop == NO_HEADWAY)
+    if (s->stop == NO_HEADWAY || (s->stop == SINGULAR && !s->always_positive && !solved))
         return finish(CGSOLVE_STAGNATED,
                       "the residual stopped falling: the matrix is singular with an inconsistent "
                       "b, or needs another preconditioner");
@@ -163,11 +170,4 @@ double expected_error(const struct cg_state *s)
 {
     const double relative = s->b_norm > 0 ? s->best_norm / s->b_norm : 0;
     return larger(NOTICEABLE_ERROR, SUSPICIOUS_RATIO * relative) * s->accepted.largest_x;
-}
-
-bool is_still_swamped(const struct cg_state *s)
-{
-    const double norm = is_swamped(s) ? s->soft_b_norm : s->b_norm;
-    return scaled(norm, s->to_whole) < SWAMPED * s->given_norm &&
-           SWAMPED * s->best_norm > s->own_tolerance;
 }

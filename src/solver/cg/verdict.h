@@ -1,5 +1,6 @@
 /* What follows a restart: another one, the next configuration, or the end, and why. In turn, the
- * configurations are M in float, if that was asked for; M in double; and, under auto, Jacobi. */
+ * configurations are M in float, if that was asked for; M in double; and, under auto, the same
+ * with Jacobi. */
 #pragma once
 
 #include "cgsolve.h"
@@ -7,6 +8,7 @@
 
 /* What the host knows of the restart that has just been checked, beside the state. */
 struct circumstances {
+    int n;
     bool m_matrix;         /* so no breakdown is the matrix's fault */
     bool found_indefinite; /* at set-up */
     double leak;           /* as in struct null_space */
@@ -17,6 +19,7 @@ struct circumstances {
     bool has_fallback; /* there is another configuration to go on with */
     bool kept;         /* M was made for an earlier matrix, and can be made again */
     bool has_successor;
+    bool may_start_over;          /* Jacobi has so far only gone on from what M reached */
     bool may_centre, may_balance; /* x's levels in the null space */
 };
 
@@ -48,6 +51,3 @@ extern const struct verdict converged_verdict, floor_verdict, overflow_verdict;
 
 /* The error in an entry of a converged x that is no cause for doubt. */
 double expected_error(const struct cg_state *state);
-
-/* The rows that CG solves are much further off than their own tolerance. */
-bool is_still_swamped(const struct cg_state *state);

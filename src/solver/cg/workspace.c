@@ -59,17 +59,22 @@ static void add_configuration(struct plans *plans, struct preconditioning m, enu
     plans->configurations[plans->count++] = c;
 }
 
+static void add_configurations(struct plans *plans, struct preconditioning m)
+{
+    if (plans->setup->real != F64)
+        add_configuration(plans, m, plans->setup->real);
+    add_configuration(plans, m, F64);
+}
+
 void make_plans(struct plans *plans)
 {
     const struct setup *setup = plans->setup;
     const struct preconditioning jacobi = {&jacobi_preconditioner, &setup->a, .z = plans->work->z};
     if (!queue_ok(plans->memory.queue))
         return;
-    if (setup->real != F64)
-        add_configuration(plans, plans->m, setup->real);
-    add_configuration(plans, plans->m, F64);
+    add_configurations(plans, plans->m);
     if (setup->ends_in_jacobi)
-        add_configuration(plans, jacobi, F64);
+        add_configurations(plans, jacobi);
 
     struct configuration *first = plans->configurations;
     plan_prepare(&first->iterations);

@@ -46,7 +46,7 @@ struct plans {
     const struct extras *extras;
     struct preconditioning m;
     /* The one that was asked for, and then those to go on with if it fails. */
-    struct configuration configurations[3];
+    struct configuration configurations[4];
     int count;
 };
 

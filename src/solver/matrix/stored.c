@@ -51,7 +51,7 @@ static void survey(struct stored_matrix *a)
 
     a->known.diagonal = a->reference.diagonal;
     a->known.coupling = rows.of[ROWS_COUPLING];
-    a->known.m_matrix = rows.of[ROWS_POSITIVE] == 0 && a->known.coupling <= 1 + 0x1p-44;
+    a->known.m_matrix = rows.of[ROWS_POSITIVE] == 0 && a->known.coupling <= 1 + ASSEMBLY_SHARE;
     a->known.mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 4.0;
     const double coupled = rows.of[ROWS_COUPLED];
     if (coupled > 0) {
@@ -60,8 +60,7 @@ static void survey(struct stored_matrix *a)
         a->known.stiff = a->known.largest_entry >= stiff ? stiff : 0;
         a->known.coupling_exponent = (int)floor(rows.of[ROWS_COUPLING_EXPONENTS] / coupled);
     }
-    if (rows.of[ROWS_ADRIFT] > 0) /* or else firm couplings lead from every row to the ground */
-        find_null_space(&a->memory, &a->reference, &a->known);
+    find_null_space(&a->memory, &a->reference, 1 / rows.of[ROWS_SLACK], &a->known);
 }
 
 /* The peak is while the caller's arrays lie beside ours, or once the vectors do. */

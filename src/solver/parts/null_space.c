@@ -12,7 +12,7 @@ static bool judge(struct arena *memory, const struct matrix *a, struct propertie
     struct null_space *null = &known->null_space;
     struct judging in = {null->parts,
                          .excess_sums = arena_alloc(memory, null->parts.count, sizeof(double))};
-    for (enum measure measure = ROW_SUM; measure <= ALL_DIGITS; measure++) {
+    for (enum measure measure = ROW_SUM; measure <= COUPLING_FINENESS; measure++) {
         const struct summing results = measure_parts(
             &scratch, (struct measuring){*a, in.parts, measure, power_of_two(1, known->exponent)});
         in.means[measure] = results.means;
@@ -32,8 +32,25 @@ static bool judge(struct arena *memory, const struct matrix *a, struct propertie
     return true;
 }
 
-void find_null_space(struct arena *memory, const struct matrix *a, struct properties *known)
+static bool seems_rounded(struct queue *queue, const struct matrix *a, int exponent)
 {
+    const struct shape sample = {SAMPLED_ROWS, F64, a->shape.form & SLICED};
+    const struct totals finest =
+        queue_measure(queue, STEP(SAMPLE_DIGITS, sample, {*a, .a_out = power_of_two(1, exponent)}));
+    return shows_rounding(finest.of[FINEST_COUPLING], finest.of[FINEST_DIAGONAL]);
+}
+
+void find_null_space(struct arena *memory, const struct matrix *a, double least_share,
+                     struct properties *known)
+{
+    if (least_share >= SLIGHT_SUM)
+        return;
+    if (least_share > ASSEMBLY_SHARE && known->m_matrix &&
+        !seems_rounded(memory->queue, a, known->exponent)) { /* as in a long time step */
+        known->bottleneck = smaller(known->bottleneck, least_share * known->least_diagonal);
+        return;
+    }
+
     struct arena own = {memory->queue};
     struct parts *parts = &known->null_space.parts;
     struct totals found;

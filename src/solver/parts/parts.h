@@ -17,8 +17,10 @@ void add_subtraction(struct plan *plan, struct summing in, double *values);
 struct summing means_of(struct arena *memory, int n, struct parts parts, double *values);
 struct summing measure_parts(struct arena *memory, struct measuring in);
 
-/* null_space.c. Sets known->null_space and lowers known->bottleneck. It may change a's diagonal. */
-void find_null_space(struct arena *memory, const struct matrix *a, struct properties *known);
+/* null_space.c. Sets known->null_space and lowers known->bottleneck, and may change a's diagonal.
+ * Firm couplings lead from every row to one whose sum is at least this share of its diagonal. */
+void find_null_space(struct arena *memory, const struct matrix *a, double least_share,
+                     struct properties *known);
 
 /* Writes b without its part in the null space, and returns the norm of that part. */
 double project(struct queue *queue, const struct linear_operator *a, const double *b,
