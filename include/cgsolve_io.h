@@ -123,6 +123,9 @@ typedef struct cgsolve_solution {
     double condition_estimate;
     double energy_error_estimate;
     const double *reference_error; /* NULL leaves it out */
+    int64_t project_rhs;           /* nonzero if b's part in the null space was removed */
+    double imbalance;              /* the norm of that part; the largest over the vectors */
+    const double *each_imbalance;  /* `count` of them; NULL leaves them out */
 } cgsolve_solution;
 
 CGSOLVE_API cgsolve_status cgsolve_write_solution(const char *path,

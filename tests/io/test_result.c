@@ -1,5 +1,6 @@
 /* The result file, as other programs see it. */
 #include <math.h>
+#include <stddef.h>
 #include <string.h>
 
 #include "io_tests.h"
@@ -112,6 +113,28 @@ START_TEST(writes_every_field)
 }
 END_TEST
 
+START_TEST(tells_what_was_removed_from_b)
+{
+    cgsolve_solution solution = sample_solution;
+    solution.project_rhs = 7;
+    solution.imbalance = 0.5;
+    solution.each_imbalance = (const double[]){0, 0.5};
+    const bool is_of_release_1_0 = _i;
+    if (is_of_release_1_0)
+        solution.size = offsetof(cgsolve_solution, project_rhs);
+    MUST(cgsolve_write_solution("x.h5", &solution, &error));
+    expect_sample_result("x.h5");
+    const hid_t file = H5Fopen("x.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
+    expect_number(file, "project_rhs", is_of_release_1_0 ? 0 : 1);
+    expect_number(file, "imbalance", is_of_release_1_0 ? 0 : 0.5);
+    if (is_of_release_1_0)
+        ck_assert(!H5Lexists(file, "each/imbalance", H5P_DEFAULT));
+    else
+        expect_dataset(file, "each/imbalance", 2, 0, solution.each_imbalance);
+    H5Fclose(file);
+}
+END_TEST
+
 /* Never write that fixture again: it stands for the results that users have kept. */
 START_TEST(version_1_always_opens)
 {
@@ -133,7 +156,7 @@ START_TEST(x_lies_as_b_did)
 
     solution.count = 1;
     MUST_FAIL(cgsolve_write_solution("y.h5", &solution, &error), CGSOLVE_INVALID_ARGUMENT, "like");
-    solution.size--;
+    solution.size = offsetof(cgsolve_solution, project_rhs) - 1;
     MUST_FAIL(cgsolve_write_solution("y.h5", &solution, &error), CGSOLVE_INVALID_ARGUMENT, "size");
     ck_assert_int_eq(files_in_scratch(), 2);
     cgsolve_file_vectors_free(b);
@@ -175,6 +198,7 @@ END_TEST
 void add_result_tests(TCase *tests)
 {
     tcase_add_test(tests, writes_every_field);
+    tcase_add_loop_test(tests, tells_what_was_removed_from_b, 0, 2);
     tcase_add_test(tests, version_1_always_opens);
     tcase_add_test(tests, x_lies_as_b_did);
     tcase_add_test(tests, one_vector_needs_little);

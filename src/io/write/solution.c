@@ -36,6 +36,8 @@ static void put_summary(struct writer *writer, const cgsolve_solution *s)
     put_real(writer, "relative_residual", s->relative_residual);
     put_real(writer, "rtol", s->rtol);
     put_real(writer, "atol", s->atol);
+    put_integer(writer, "project_rhs", s->project_rhs != 0);
+    put_real(writer, "imbalance", s->imbalance);
     put_text(writer, "device", s->device);
     put_text(writer, "precision", s->precision);
     put_text(writer, "preconditioner", s->preconditioner);
@@ -94,6 +96,8 @@ static void put_each(struct writer *writer, const cgsolve_solution *s)
     put_dataset(writer, "each/iterations", H5T_NATIVE_INT64, each, s->each_iterations);
     put_dataset(writer, "each/relative_residual", H5T_NATIVE_DOUBLE, each,
                 s->each_relative_residual);
+    if (s->each_imbalance)
+        put_dataset(writer, "each/imbalance", H5T_NATIVE_DOUBLE, each, s->each_imbalance);
 }
 
 /* Copies the caller's struct to `s`, with the defaults filled in, and checks it. */
