@@ -19,6 +19,7 @@ void print_help(void)
          "  --atol X               the absolute tolerance in that test (0)\n"
          "  --max-iterations N     for each right-hand side (max(10000, 100 n))\n"
          "  --x0 FILE              the starting guess, such as an earlier result (zero)\n"
+         "  --project-rhs          remove from b its part in the null space of A\n"
          "  --preconditioner NAME  auto, none, jacobi, multigrid, amg or cholesky (auto)\n"
          "  --coordinates FILE     the positions of the nodes, which speed elasticity\n"
          "  --device NAME          auto, cpu, cuda or cuda:N (auto)\n"

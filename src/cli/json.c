@@ -26,13 +26,15 @@ static void print(json_t *object)
 static json_t *each_vector(const cgsolve_solution *solution)
 {
     json_t *status = json_array(), *iterations = json_array(), *residual = json_array();
+    json_t *imbalance = json_array();
     for (int64_t v = 0; v < solution->count; v++) {
         json_array_append_new(status, json_string(solution->each_status[v]));
         json_array_append_new(iterations, json_integer(solution->each_iterations[v]));
         json_array_append_new(residual, real(solution->each_relative_residual[v]));
+        json_array_append_new(imbalance, real(solution->each_imbalance[v]));
     }
-    return json_pack("{so so so}", "status", status, "iterations", iterations, "relative_residual",
-                     residual);
+    return json_pack("{so so so so}", "status", status, "iterations", iterations,
+                     "relative_residual", residual, "imbalance", imbalance);
 }
 
 static json_t *warnings(const struct run *run)
@@ -53,6 +55,7 @@ void print_json_report(const struct run *run)
         {"status", json_string(solution->status)},
         {"iterations", json_integer(solution->iterations)},
         {"relative_residual", real(solution->relative_residual)},
+        {"imbalance", real(solution->imbalance)},
         {"reference_error", run->reference ? real(run->reference_error) : NULL},
         {"condition_estimate", real(solution->condition_estimate)},
         {"energy_error_estimate", real(solution->energy_error_estimate)},
@@ -69,6 +72,7 @@ void print_json_report(const struct run *run)
         {"vectors", json_integer(solution->count)},
         {"rtol", real(solution->rtol)},
         {"atol", real(solution->atol)},
+        {"project_rhs", json_boolean(solution->project_rhs)},
         {"device", json_string(solution->device)},
         {"hardware", json_string(run->device_info.hardware)},
         {"device_reason", json_string(run->device_info.why)},

@@ -15,8 +15,8 @@ static const char *way_out_of_status(const struct run *run, cgsolve_status statu
 {
     switch (status) {
     case CGSOLVE_NOT_SYMMETRIC:
-        return "If boundary rows were replaced, clear their columns too. If one triangle alone is "
-               "right, name it with --triangle.";
+        return "A boundary row may keep its column only if it holds nothing but its diagonal. If "
+               "one triangle alone is right, name it with --triangle.";
     case CGSOLVE_ONE_TRIANGLE:
         return "To mirror the stored one, name it: --triangle upper or --triangle lower.";
     case CGSOLVE_NOT_DEFINITE:
@@ -41,9 +41,9 @@ static const char *way_out_of_status(const struct run *run, cgsolve_status statu
     }
 }
 
-static const char *way_out_of_reason(cgsolve_reason reason)
+static const char *way_out_of_reason(const struct run *run)
 {
-    switch (reason) {
+    switch (run->worst.reason) {
     case CGSOLVE_ITERATION_LIMIT:
         return "Raise --max-iterations, or go on by passing the result as --x0.";
     case CGSOLVE_STAGNATED:
@@ -52,6 +52,10 @@ static const char *way_out_of_reason(cgsolve_reason reason)
         return "Check the signs and the boundary conditions, or use a solver such as MINRES.";
     case CGSOLVE_OVERFLOW:
         return "Choose units in which x is smaller.";
+    case CGSOLVE_PRECONDITIONER_FAILED:
+        return run->options.setup.preconditioner == CGSOLVE_AUTO
+                   ? "Try --preconditioner jacobi."
+                   : "Try --preconditioner auto, or jacobi.";
     default:
         return "Go on by passing the result as --x0.";
     }
@@ -120,19 +124,39 @@ void *require_memory(const struct run *run, void *memory, size_t bytes, const ch
     return memory;
 }
 
+/* After --project-rhs, the imbalance is what was removed, and so is not the cause. */
+static bool failed_for_imbalance(const struct run *run)
+{
+    return run->worst.reason == CGSOLVE_NOT_POSITIVE_DEFINITE && !run->options.solve.project_rhs &&
+           run->each.imbalance[run->worst_vector] > 0;
+}
+
+static void explain_failure(const struct run *run)
+{
+    const int64_t v = run->worst_vector;
+    const char *way_out = way_out_of_reason(run);
+    char which[32] = "", size[80] = "", verdict[LONGEST_TEXT];
+    if (run->rhs->count > 1)
+        snprintf(which, sizeof which, "vector %" PRId64 ": ", v);
+    if (failed_for_imbalance(run)) {
+        snprintf(size, sizeof size, "; the imbalance is %.2e of |b|, or %.2e",
+                 run->each.relative_imbalance[v], run->each.imbalance[v]);
+        way_out = "x is the least-squares solution. Balance the sources, or remove the imbalance "
+                  "with --project-rhs.";
+    }
+    snprintf(verdict, sizeof verdict, "%s%s: %s%s", which, run->solution.status,
+             run->worst.explanation, size);
+    say("", verdict, way_out);
+}
+
 enum exit_code give_verdict(const struct run *run)
 {
-    char verdict[LONGEST_TEXT];
     if (run->worst.reason != CGSOLVE_CONVERGED) {
-        char which[32] = "";
-        if (run->rhs->count > 1)
-            snprintf(which, sizeof which, "vector %" PRId64 ": ", run->worst_vector);
-        snprintf(verdict, sizeof verdict, "%s%s: %s", which, run->solution.status,
-                 run->worst.explanation);
-        say("", verdict, way_out_of_reason(run->worst.reason));
+        explain_failure(run);
         return EXIT_NOT_CONVERGED;
     }
     if (run->reference && run->reference_error > run->options.reference_rtol) {
+        char verdict[LONGEST_TEXT];
         snprintf(verdict, sizeof verdict,
                  "x differs from %s by %.3g, and --reference-rtol allows %g", run->reference->name,
                  run->reference_error, run->options.reference_rtol);

@@ -19,6 +19,7 @@ enum {
     ATOL,
     MAX_ITERATIONS,
     GUESS,
+    PROJECT_RHS,
     PRECONDITIONER,
     COORDINATES,
     DEVICE,
@@ -39,6 +40,7 @@ static const struct option long_options[] = {
     {"atol", required_argument, NULL, ATOL},
     {"max-iterations", required_argument, NULL, MAX_ITERATIONS},
     {"x0", required_argument, NULL, GUESS},
+    {"project-rhs", no_argument, NULL, PROJECT_RHS},
     {"preconditioner", required_argument, NULL, PRECONDITIONER},
     {"coordinates", required_argument, NULL, COORDINATES},
     {"device", required_argument, NULL, DEVICE},
@@ -183,6 +185,9 @@ static void take_option(const struct parser *parser, int code, struct options *o
         break;
     case GUESS:
         options->guess = file_name(parser);
+        break;
+    case PROJECT_RHS:
+        options->solve.project_rhs = true;
         break;
     case PRECONDITIONER:
         options->setup.preconditioner = choice(parser, cgsolve_preconditioner_name,

@@ -44,11 +44,14 @@ static void describe_solution(struct run *run)
     solution->each_status = run->each.status;
     solution->each_iterations = run->each.iterations;
     solution->each_relative_residual = run->each.relative_residual;
+    solution->each_imbalance = run->each.imbalance;
     solution->status = cgsolve_reason_name(run->worst.reason);
     solution->iterations = run->worst.iterations;
     solution->relative_residual = run->worst.relative_residual;
     solution->rtol = run->options.solve.rtol;
     solution->atol = run->options.solve.atol;
+    solution->project_rhs = run->options.solve.project_rhs;
+    solution->imbalance = run->worst.imbalance;
     solution->device = run->device_info.name;
     solution->precision = cgsolve_precision_name(run->options.setup.precision);
     solution->preconditioner = cgsolve_preconditioner_name(run->worst.preconditioner);

@@ -14,11 +14,10 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void end_line_with(const char *detail)
+static void print_detail(const char *detail)
 {
     if (detail[0])
         printf(" (%s)", detail);
-    putchar('\n');
 }
 
 static void print_system(const struct run *run)
@@ -36,17 +35,27 @@ static void print_system(const struct run *run)
         printf("guess           %s\n", as_one_line(run->guess->name).chars);
 }
 
-static void print_method(const struct run *run)
+static void print_device(const struct run *run)
 {
     printf("device          %s, %s, %s precision", run->device_info.name, run->device_info.hardware,
            run->solution.precision);
     if (run->worst.warnings & CGSOLVE_FINISHED_IN_DOUBLE)
         printf(", then double");
-    end_line_with(run->device_info.why);
-    printf("preconditioner  %s", cgsolve_preconditioner_name(run->solver_info.preconditioner));
-    if (run->worst.preconditioner != run->solver_info.preconditioner)
+    print_detail(run->device_info.why);
+    putchar('\n');
+}
+
+/* The detail is of the one that the solver holds now, so it follows that name. */
+static void print_preconditioners(const struct run *run)
+{
+    const int first = run->first_preconditioner, held = run->solver_info.preconditioner;
+    printf("preconditioner  %s", cgsolve_preconditioner_name(first));
+    if (held != first)
+        printf(", then %s", cgsolve_preconditioner_name(held));
+    print_detail(run->solver_info.preconditioner_detail);
+    if (run->worst.preconditioner != held)
         printf(", then %s", run->solution.preconditioner);
-    end_line_with(run->solver_info.preconditioner_detail);
+    putchar('\n');
 }
 
 static void print_outcome(const struct run *run)
@@ -63,6 +72,10 @@ static void print_outcome(const struct run *run)
     }
     printf("\ntrue residual   %.2e of |b|, or %.2e\n", solution->relative_residual,
            run->worst.residual_norm);
+    if (solution->project_rhs || solution->imbalance > 0)
+        printf("imbalance       %.2e of |b|, or %.2e, %s\n", run->worst_relative_imbalance,
+               solution->imbalance,
+               solution->project_rhs ? "removed from b" : "left in the residual");
     if (isfinite(solution->condition_estimate) && isfinite(solution->energy_error_estimate))
         printf("estimates       condition %.3g, relative error %.1e in the energy norm\n",
                solution->condition_estimate, solution->energy_error_estimate);
@@ -77,7 +90,8 @@ void print_report(const struct run *run)
         print_json_report(run);
     } else if (!run->options.quiet) {
         print_system(run);
-        print_method(run);
+        print_device(run);
+        print_preconditioners(run);
         print_outcome(run);
         printf("seconds         read %.3g, set-up %.3g, solve %.3g, in all %.3g\n",
                run->solution.read_seconds, run->solution.setup_seconds, run->solution.solve_seconds,

@@ -30,6 +30,8 @@ struct outcomes {
     const char **status;
     int64_t *iterations;
     double *relative_residual;
+    double *imbalance;
+    double *relative_imbalance; /* over |b| as it was read */
     double *tolerance;
 };
 
@@ -44,12 +46,14 @@ struct run {
     cgsolve_device *device;
     cgsolve_device_info device_info;
     cgsolve_solver *solver;
-    cgsolve_solver_info solver_info;
+    cgsolve_solver_info solver_info; /* as of the last solve, which may change the preconditioner */
+    cgsolve_preconditioner first_preconditioner;
 
     double *x;
     struct outcomes each;
     cgsolve_result worst; /* each member is the worst over the right-hand sides */
     int64_t worst_vector; /* the first that ended for worst.reason */
+    double worst_relative_imbalance;
     double reference_error;
     cgsolve_solution solution; /* what the result file and the reports say */
 

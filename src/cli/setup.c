@@ -73,6 +73,7 @@ void set_up_solver(struct run *run)
     cgsolve_solver_info *info = &run->solver_info;
     info->size = sizeof *info;
     cgsolve_solver_describe(run->solver, info);
+    run->first_preconditioner = info->preconditioner;
     run->solution.setup_seconds = info->setup_seconds;
     run->solution.read_seconds = seconds_now() - run->started - info->setup_seconds;
     if (run->options.triangle != CGSOLVE_BOTH && info->n > 1 && info->half_bandwidth == 0)

@@ -21,7 +21,18 @@ static void allocate_outcomes(struct run *run)
     each->status = one_for_each(run, sizeof *each->status);
     each->iterations = one_for_each(run, sizeof *each->iterations);
     each->relative_residual = one_for_each(run, sizeof *each->relative_residual);
+    each->imbalance = one_for_each(run, sizeof *each->imbalance);
+    each->relative_imbalance = one_for_each(run, sizeof *each->relative_imbalance);
     each->tolerance = one_for_each(run, sizeof *each->tolerance);
+}
+
+/* A long double holds the square of any double. */
+static long double norm(const double *values, int64_t n)
+{
+    long double sum = 0;
+    for (int64_t i = 0; i < n; i++)
+        sum += (long double)values[i] * values[i];
+    return sqrtl(sum);
 }
 
 static cgsolve_result solve_one(struct run *run, int64_t v)
@@ -52,6 +63,10 @@ static cgsolve_result solve_one(struct run *run, int64_t v)
     run->each.status[v] = cgsolve_reason_name(result.reason);
     run->each.iterations[v] = result.iterations;
     run->each.relative_residual[v] = result.relative_residual;
+    run->each.imbalance[v] = result.imbalance;
+    if (result.imbalance > 0)
+        run->each.relative_imbalance[v] =
+            (double)(result.imbalance / norm(run->rhs->values + start, run->rhs->n));
     return result;
 }
 
@@ -65,10 +80,13 @@ static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
     }
     if (result->iterations > worst->iterations)
         worst->iterations = result->iterations;
-    if (result->preconditioner != run->solver_info.preconditioner)
+    if (worst->preconditioner != CGSOLVE_JACOBI) /* the last resort */
         worst->preconditioner = result->preconditioner;
     worst->relative_residual = fmax(worst->relative_residual, result->relative_residual);
     worst->residual_norm = fmax(worst->residual_norm, result->residual_norm);
+    worst->imbalance = fmax(worst->imbalance, result->imbalance);
+    run->worst_relative_imbalance =
+        fmax(run->worst_relative_imbalance, run->each.relative_imbalance[v]);
     worst->warnings |= result->warnings;
 
     cgsolve_estimates estimates = {.size = sizeof estimates};
@@ -79,16 +97,15 @@ static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
     solution->solve_seconds += result->solve_seconds;
 }
 
-/* |x - reference| / |reference|. A long double holds the square of any double. */
+/* |x - reference| / |reference| */
 static double relative_distance(const double *x, const double *reference, int64_t n)
 {
-    long double distance = 0, size = 0;
+    long double distance = 0;
     for (int64_t i = 0; i < n; i++) {
         const long double gap = (long double)x[i] - reference[i];
         distance += gap * gap;
-        size += (long double)reference[i] * reference[i];
     }
-    return distance == 0 ? 0 : (double)sqrtl(distance / size);
+    return distance == 0 ? 0 : (double)(sqrtl(distance) / norm(reference, n));
 }
 
 static void compare_with_reference(struct run *run)
@@ -116,6 +133,7 @@ void solve_all(struct run *run)
         keep_worst(run, v, &result);
     }
     clear_progress();
+    cgsolve_solver_describe(run->solver, &run->solver_info);
     if (left_untried) /* the others' estimates say nothing of its error */
         run->solution.energy_error_estimate = NAN;
 

@@ -128,6 +128,17 @@ int read_result(const char *dataset, double *values, int room)
     return (int)length;
 }
 
+double result_attribute(const char *name)
+{
+    const hid_t file = H5Fopen("solution.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t attribute = H5Aopen(file, name, H5P_DEFAULT);
+    double value;
+    ck_assert_int_ge(H5Aread(attribute, H5T_NATIVE_DOUBLE, &value), 0);
+    H5Aclose(attribute);
+    H5Fclose(file);
+    return value;
+}
+
 static void enter_folder(void)
 {
     snprintf(folder, sizeof folder, "/tmp/cgsolve-XXXXXX");
@@ -151,6 +162,7 @@ void add_tests(TCase *tests)
     cgsolve_io_start();
     tcase_add_checked_fixture(tests, enter_folder, remove_folder);
     add_solving_tests(tests);
+    add_singular_tests(tests);
     if (strcmp(test_device_name, "cpu") == 0) { /* no device has a part in these */
         add_usage_tests(tests);
         add_output_tests(tests);

@@ -42,6 +42,10 @@ bool exists(const char *path);
 /* Reads a dataset of solution.h5 that has room in `values`, and returns its length. */
 int read_result(const char *dataset, double *values, int room);
 
+/* Reads a number from the root attributes of solution.h5. */
+double result_attribute(const char *name);
+
 void add_usage_tests(TCase *tests);
 void add_output_tests(TCase *tests);
+void add_singular_tests(TCase *tests);
 void add_solving_tests(TCase *tests);

@@ -17,6 +17,7 @@ static const struct {
     {"a -rtol 1e-6", "unknown option '-rtol'"},
     {"a --rtol", "--rtol needs a value"},
     {"a --force=yes", "--force takes no value"},
+    {"a --project-rhs=yes", "--project-rhs takes no value"},
     {"a --rtol -1", "--rtol takes"},
     {"a --rtol nan", "--rtol takes"},
     {"a --rtol 1e-999", "--rtol takes"},
@@ -55,6 +56,7 @@ START_TEST(gives_help_and_version)
 {
     run(0, "--help");
     ASSERT_HOLDS(out, "Usage: cgsolve MATRIX [RHS]");
+    ASSERT_HOLDS(out, "--project-rhs");
     run(0, "--version");
     ASSERT_HOLDS(out, "cgsolve " CGSOLVE_VERSION "\nback ends: cpu");
     ASSERT_HOLDS(out, "GPU");
