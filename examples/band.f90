@@ -26,7 +26,7 @@ module cgsolve
     real(c_double) :: residual_norm, relative_residual
     integer(c_int32_t) :: preconditioner, precision
     type(c_ptr) :: explanation
-    real(c_double) :: solve_seconds
+    real(c_double) :: solve_seconds, imbalance
   end type
 
   interface

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 DIAGONALS, CSR, CSC, COO = 1, 3, 4, 5
 TRIANGLES = (None, "upper", "lower")
+FINISHED_WITH_JACOBI, PRECONDITIONER_REBUILT, PRECONDITIONER_CHANGED = 16, 256, 512
 
 _OMP_PAUSE_SOFT = 1
 _EXCEPTIONS = {9: MemoryError, 10: MemoryError, 11: RuntimeError, 12: RuntimeError}
@@ -111,6 +112,7 @@ class SolveOptions(_Sized):
         ("use_guess", c_int64),
         ("monitor", Monitor),
         ("context", c_void_p),
+        ("project_rhs", c_int64),
     )
 
 
@@ -125,6 +127,7 @@ class Result(_Sized):
         ("precision", c_int32),
         ("explanation", c_char_p),
         ("solve_seconds", c_double),
+        ("imbalance", c_double),
     )
 
 

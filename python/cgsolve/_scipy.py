@@ -7,7 +7,7 @@ from ._arrays import gpu_of
 from ._keywords import count
 from ._solver import Precision, Preconditioner, Solver, Triangle
 
-_BREAKDOWNS = {"not-positive-definite": -1, "overflow": -2}
+_BREAKDOWNS = {"not-positive-definite": -1, "overflow": -2, "preconditioner-failed": -3}
 
 
 def cg(
@@ -31,8 +31,9 @@ def cg(
     """Solve Ax = b as SciPy's `cg` does, and return (x, info).
 
     info is 0 if |b - Ax| <= max(rtol |b|, atol) truly holds, the number of iterations if that was
-    not reached, -1 if A is not definite, and -2 if x overflows. `tol` is SciPy's old name for
-    `rtol`. The arguments after it are those of `Solver`; the device defaults to the GPU of b.
+    not reached, -1 if A is not definite, -2 if x overflows, and -3 if the preconditioner is not
+    positive. `tol` is SciPy's old name for `rtol`. The arguments after it are those of `Solver`;
+    the device defaults to the GPU of b.
     """
     if M is not None:
         msg = "cgsolve builds its own preconditioner: leave M out, or name one with preconditioner="

@@ -21,6 +21,10 @@ Preconditioner = Literal["auto", "none", "jacobi", "multigrid", "cholesky", "amg
 Precision = Literal["double", "single"]
 Triangle = Literal["upper", "lower"]
 
+_OTHER_PRECONDITIONER = (
+    _abi.FINISHED_WITH_JACOBI | _abi.PRECONDITIONER_REBUILT | _abi.PRECONDITIONER_CHANGED
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -39,6 +43,7 @@ class Result:
     solve_seconds: float
     explanation: str  # the likely cause, if it did not converge
     warnings: tuple[str, ...]
+    imbalance: float = 0.0  # the norm of b's part in the null space, if removed or to blame
 
     @property
     def converged(self) -> bool:
@@ -156,13 +161,15 @@ class Solver:
         max_iterations: int | None = None,
         out: Any = None,
         monitor: Monitor | None = None,
+        project_rhs: bool = False,
     ) -> Result:
         """Solve Ax = b until |b - Ax| <= max(rtol |b|, atol), and return when x is ready.
 
         The vectors are NumPy arrays, or CuPy or PyTorch ones on the solver's GPU, with n values in
         any shape. x goes into `out`, which may be `x0`, or into a new array like b.
         `monitor(iteration, residual_norm)` is called between batches of iterations, and stops the
-        solve by returning True. Not converging raises nothing: look at the result.
+        solve by returning True. `project_rhs` first removes from b its part in the null space of a
+        singular A, in a copy. Not converging raises nothing: look at the result.
         """
         watcher = Watcher(monitor)
         options = _abi.SolveOptions(
@@ -173,6 +180,7 @@ class Solver:
             else count("max_iterations", max_iterations),
             use_guess=x0 is not None,
             monitor=_abi.Monitor(watcher),
+            project_rhs=bool(project_rhs),
         )
         result, estimates = _abi.Result(), _abi.Estimates()
         with self._in_use():
@@ -181,8 +189,10 @@ class Solver:
             x = self._output(rhs.empty_like() if out is None else out)
             if x0 is not None:
                 self._start_from(x0, x, rhs)
-            with watcher.watching():
+            with watcher:
                 call("solve", solver, rhs.address, x.address, options, result)
+                if result.warnings & _OTHER_PRECONDITIONER:
+                    self._describe()
             library.cgsolve_solver_estimate(solver, estimates)
         return Result(
             x=x.owner if out is None else out,
@@ -198,6 +208,7 @@ class Solver:
             solve_seconds=result.solve_seconds,
             explanation=result.explanation.decode(),
             warnings=_abi.warning_texts(result.warnings | self._warnings),
+            imbalance=result.imbalance,
         )
 
     def update(self, A: Any, *, keep_preconditioner: bool = False) -> None:

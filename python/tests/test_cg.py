@@ -1,9 +1,11 @@
+import dataclasses
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 from scipy.sparse.linalg import aslinearoperator, spsolve
 
-from cgsolve import cg
+from cgsolve import Solver, cg
 
 
 def test_agrees_with_a_direct_solver(a, b):
@@ -72,6 +74,14 @@ def test_info_is_zero_only_on_success(a, b):
     assert cg(a, b, maxiter=3, preconditioner="none")[1] == 3
     assert cg(a, b, maxiter=0)[1] == 1
     assert cg(a - sp.identity(len(b)), b)[1] == -1
+
+
+def test_info_is_negative_for_every_breakdown(a, b, monkeypatch):
+    result = Solver(a).solve(b)
+    for status, info in (("overflow", -2), ("preconditioner-failed", -3)):
+        broken = dataclasses.replace(result, status=status)
+        monkeypatch.setattr(Solver, "solve", lambda *_, broken=broken, **__: broken)
+        assert cg(a, b)[1] == info
 
 
 def test_passes_the_librarys_warnings_on(a, b):

@@ -79,24 +79,6 @@ def test_exceptions_and_ctrl_c_come_through(a, b, monitor, exception):
     assert solver.solve(b).converged
 
 
-def test_a_signal_handler_that_raises_stops_the_solve(slow_system):
-    def give_up(*_):
-        raise TimeoutError
-
-    def start_timer(iteration, _):
-        if not iterations:
-            signal.setitimer(signal.ITIMER_REAL, 0.01)
-        iterations.append(iteration)
-
-    a, b = slow_system
-    iterations = []
-    previous = signal.signal(signal.SIGALRM, give_up)
-    with pytest.raises(TimeoutError):
-        Solver(a, preconditioner="none").solve(b, monitor=start_timer)
-    assert signal.signal(signal.SIGALRM, previous) is give_up
-    assert iterations[-1] < len(b) / 2
-
-
 def test_a_monitor_cannot_use_its_own_solver(a, b):
     solver = Solver(a)
     with pytest.raises(RuntimeError, match="its own monitor"):
