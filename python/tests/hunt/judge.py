@@ -44,12 +44,18 @@ class Trial:
         true, reported = norm(r), result.residual_norm
         # The oracle and the solver each round the projected b in their own way.
         doubt = 8 * EPSILON * norm(self.system.b[self.system.part >= 0]) * self.projects
+        if (
+            self.projects
+            and abs(result.imbalance - self.imbalance) > 1e-10 * self.imbalance + doubt
+        ):
+            yield "wrong-projection", f"{result.imbalance:.7g} is removed, not {self.imbalance:.7g}"
+            return  # its residual is then that of another b
         if result.converged and true > self.tolerance * (1 + 1e-10) + doubt:
             yield "false-converged", f"|r| is {true:.3g}, and the tolerance {self.tolerance:.3g}"
         elif result.converged and known.any():
             own = norm((abs(self.b) + abs(a) @ (abs(x) * known))[~known]) * self.recipe.rtol
             if own > 0 and (rest := norm(r[~known])) > 1.01 * own + doubt:
-                yield "false-converged", f"the free rows have |r| {rest:.3g}, and allow {own:.3g}"
+                yield "free-rows-unsolved", f"they have |r| {rest:.3g}, and allow {own:.3g}"
         compensated = 100 * EPSILON**2 * norm(abs(a) @ abs(x) + abs(self.b))
         if not abs(reported - true) <= 1e-6 * true + doubt + compensated:
             yield "wrong-residual", f"{reported:.7g} is reported, but |r| is {true:.7g}"
@@ -62,7 +68,11 @@ class Trial:
 
     def _mishandled_imbalance(self, solver, result):
         doubt = 0.05 * self.imbalance + 8 * EPSILON * norm(self.system.b)
-        if (self.projects or result.imbalance) and abs(result.imbalance - self.imbalance) > doubt:
+        if (
+            not self.projects
+            and result.imbalance
+            and abs(result.imbalance - self.imbalance) > doubt
+        ):
             yield "wrong-imbalance", f"{result.imbalance:.3g}, not {self.imbalance:.3g}"
         if not self.is_clearly_off or result.status == "iteration-limit":
             return
