@@ -42,7 +42,6 @@ def direct_solve(a: Array, b: Array) -> Array:
 
 def add_reference(case: Any) -> None:
     a, b = dense(case["A"]), case["b"][()]
-    a = (a + a.T) / 2
     if (abs(a.sum(axis=1)) <= 16 * EPSILON * abs(a).sum(axis=1)).all():
         case.attrs["up_to_constant"] = 1
         a += a.diagonal().mean() / len(b)  # lifts the constant vector out of the null space

@@ -173,6 +173,37 @@ START_TEST(columns_may_be_left_as_they_are)
 }
 END_TEST
 
+static cgsolve_matrix as_csc_with_zeros(const struct model *model, bool in_rows)
+{
+    const cgsolve_matrix matrix = describe(model, (cgsolve_matrix){.format = CGSOLVE_CSC});
+    const int32_t *rows = matrix.rows, *pointers = matrix.pointers;
+    for (int j = 0; j < model->n; j++)
+        for (int k = pointers[j]; k < pointers[j + 1]; k++)
+            if (rows[k] != j && is_fixed(in_rows ? rows[k] : j))
+                ((double *)matrix.values)[k] = 0;
+    return matrix;
+}
+
+START_TEST(compressed_columns_are_not_taken_for_rows)
+{
+    const struct model model = with_pivots(closed_square(1), 1);
+    const cgsolve_matrix matrices[] = {with_rows_replaced(&model), as_csc_with_zeros(&model, true),
+                                       as_csc_with_zeros(&model, false)};
+    double *x[2];
+    for (int k = 0; k < 2; k++) {
+        cgsolve_solver *solver = solver_for(&model, (struct request){.matrix = &matrices[k]});
+        x[k] = scratch(model.n, sizeof *x[k]);
+        MUST(cgsolve_solve(solver, model.b, x[k], NULL, NULL, &error));
+        cgsolve_solver_destroy(solver);
+    }
+    assert_same_values(x[1], x[0], model.n);
+
+    cgsolve_solver *solver = NULL;
+    ck_assert_int_eq(cgsolve_solver_create(test_device, &matrices[2], NULL, &solver, NULL),
+                     CGSOLVE_NOT_SYMMETRIC);
+}
+END_TEST
+
 START_TEST(the_other_rows_must_still_be_symmetric)
 {
     const struct model model = with_pivots(closed_square(1), 1);
@@ -216,6 +247,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, rows_that_miss_their_own_tolerance_are_warned_of);
     tcase_add_loop_test(tests, every_layout_finds_the_same_rows, 0, 4);
     tcase_add_loop_test(tests, columns_may_be_left_as_they_are, 0, 18);
+    tcase_add_test(tests, compressed_columns_are_not_taken_for_rows);
     tcase_add_test(tests, the_other_rows_must_still_be_symmetric);
     tcase_add_test(tests, a_diagonal_matrix_takes_no_iteration_and_loses_no_entry);
     tcase_add_test(tests, a_known_value_beyond_double_is_overflow);

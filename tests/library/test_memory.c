@@ -64,6 +64,17 @@ static cgsolve_status live_one_life(const cgsolve_matrix *matrix, cgsolve_precis
                                                         : status;
 }
 
+static struct model with_penalty_and_closed_part(void)
+{
+    struct model model = empty_model(60, 60);
+    for (int i = 0; i + 2 < model.n; i++)
+        couple(&model, i, i + 2, 1 + uniform());
+    model.diagonal[0] = 1e30;
+    model.diagonal[1] *= 1 + 0x1p-46;
+    balance(&model);
+    return model;
+}
+
 /* One for each preconditioner that auto may take, and for each way of setting it up. */
 static struct model model_number(int number)
 {
@@ -72,6 +83,7 @@ static struct model model_number(int number)
         : number <= 2 ? band_model(100, 3, 1, 0.1)
         : number == 3 ? scattered_model(100, 3)
         : number == 4 ? truss_model((int[]){6, 5, 3}, true)
+        : number == 6 ? with_penalty_and_closed_part()
                       : lattice_model((struct lattice){{6, 6, 6}, .box = true});
     return number == 2 || number == 5 ? shuffled(&model) : model;
 }
@@ -146,7 +158,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_scratch_fixture(tests);
-    tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 12);
+    tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 14);
     tcase_add_test(tests, a_system_beyond_the_device_is_refused_at_once_with_its_size);
     tcase_add_loop_test(tests, a_solver_holds_few_bytes_a_row, 0, 2);
 }

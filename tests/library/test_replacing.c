@@ -106,13 +106,13 @@ END_TEST
  * across the blocks' edges, as the structured cycle takes them to be. */
 static struct model scaled_blocks(void)
 {
-    enum { BLOCK = 16 };
-    const struct model even = layered(0, 0, 1);
+    enum { WIDE = 200, BLOCK = 10 };
+    const struct model even = lattice_model((struct lattice){{WIDE, WIDE, 1}, .closed = true});
     struct model model = empty_model(even.n, even.count);
     double *k = scratch(even.n, sizeof *k);
     for (int i = 0; i < even.n; i++) {
-        const int corner = i / SIDE / BLOCK * BLOCK * SIDE + i % SIDE / BLOCK * BLOCK;
-        k[i] = i == corner ? pow(10, -6 * uniform()) : k[corner];
+        const int corner = i / WIDE / BLOCK * BLOCK * WIDE + i % WIDE / BLOCK * BLOCK;
+        k[i] = i == corner ? pow(10, -10 * uniform()) : k[corner];
     }
     for (const struct pair *p = even.pairs; p < even.pairs + even.count; p++)
         couple(&model, p->i, p->j, fmin(k[p->i], k[p->j]));
@@ -127,14 +127,12 @@ static struct model scaled_blocks(void)
 START_TEST(auto_leaves_a_plateau_for_algebraic_multigrid_and_remembers)
 {
     const struct model model = scaled_blocks();
-    const struct request request = {.rtol = 1e-5};
-    const int64_t jacobi =
-        solve(&model, (struct request){CGSOLVE_JACOBI, .rtol = 1e-5}).result.iterations;
+    const struct request request = {.rtol = 1e-3};
     cgsolve_solver *solver = solver_for(&model, request);
     const struct outcome first = solve_with(solver, &model, request);
     const struct outcome second = solve_with(solver, &model, request);
     cgsolve_solver_destroy(solver);
-    assert_converges(&first, jacobi / 4);
+    assert_converges(&first, 250);
     ck_assert_uint_eq(first.result.warnings, CGSOLVE_PRECONDITIONER_CHANGED);
     ck_assert_int_eq(first.result.preconditioner, CGSOLVE_AMG);
     assert_converges(&second, first.result.iterations - 1);

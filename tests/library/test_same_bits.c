@@ -92,6 +92,34 @@ START_TEST(on_every_device_and_thread_count)
 }
 END_TEST
 
+/* Hundreds of closed parts of all sizes, among lone rows and penalty rows. */
+static struct model porous_model(bool rounded)
+{
+    const struct model whole = lattice_model((struct lattice){{300, 200, 1}, .closed = true});
+    struct model model = empty_model(whole.n, whole.count);
+    for (const struct pair *p = whole.pairs; p < whole.pairs + whole.count; p++)
+        if (uniform() < (p->i % 300 < 150 ? 0.4 : 0.9))
+            couple(&model, p->i, p->j, rounded ? (float)-p->value : -p->value);
+    for (int i = 0; i < model.n; i++) {
+        model.diagonal[i] = model.diagonal[i] == 0 ? -1 : i % 9001 ? model.diagonal[i] : 1e20;
+        model.diagonal[i] = rounded ? (float)model.diagonal[i] : model.diagonal[i];
+    }
+    return model;
+}
+
+START_TEST(with_known_values_and_a_null_space)
+{
+    struct model model = porous_model(_i % 2);
+    if (_i / 2 % 2)
+        model = shuffled(&model);
+    const struct request request = {_i / 4 ? CGSOLVE_AUTO : CGSOLVE_AMG};
+    const struct outcome here = solve(&model, request), there = solve_on_cpu(&model, request, 3);
+    ck_assert_double_gt(here.result.imbalance, 1);
+    ck_assert_double_eq(here.result.imbalance, there.result.imbalance);
+    assert_same_bits(&model, &here, &there);
+}
+END_TEST
+
 START_TEST(in_any_units)
 {
     static const int exponents[][2] = {{0, 900}, {-900, -900}, {900, 0}, {7, -950}};
@@ -137,6 +165,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, from_every_layout, 0, 60);
     tcase_add_test(tests, from_unsorted_rows_with_repeats);
     tcase_add_loop_test(tests, on_every_device_and_thread_count, 0, 4);
+    tcase_add_loop_test(tests, with_known_values_and_a_null_space, 0, 8);
     tcase_add_loop_test(tests, in_any_units, 0, 40);
     tcase_add_test(tests, whatever_rounding_the_caller_has_set);
 }

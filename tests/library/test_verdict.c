@@ -179,6 +179,7 @@ START_TEST(each_case_gets_its_verdict)
     state.own_allowed = state.tolerance;
     state.r_out = state.to_whole = state.from_whole = power_of_two(1, 0);
     struct circumstances c = cases[_i].circumstances;
+    c.n = c.n > 0 ? c.n : 1000;
     c.start_norm = c.start_norm > 0 ? c.start_norm : state.best_norm;
 
     const struct verdict got = verdict_on(&state, &c), expected = cases[_i].expected;

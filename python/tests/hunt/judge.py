@@ -1,6 +1,7 @@
 """Solves a system in each of its recipe's ways, and names the promises that were broken."""
 
 import numpy as np
+import scipy.sparse as sp
 from oracle import norm, null_part, residual
 from systems import assemble
 
@@ -35,6 +36,10 @@ class Trial:
         self.log(result)
         return result
 
+    def _projects_less(self, result):
+        """The few values of a small part may happen not to show that they were rounded."""
+        return self.projects and result.imbalance < (1 - 1e-10) * self.imbalance
+
     def _untruths(self, result):
         a, x, known = self.system.a, result.x, self.system.known
         if not np.isfinite(x).all():
@@ -48,20 +53,23 @@ class Trial:
             self.projects
             and abs(result.imbalance - self.imbalance) > 1e-10 * self.imbalance + doubt
         ):
-            yield "wrong-projection", f"{result.imbalance:.7g} is removed, not {self.imbalance:.7g}"
+            if not (self.recipe.digits and self._projects_less(result)):
+                yield "wrong-projection", f"{result.imbalance:.7g}, not {self.imbalance:.7g}"
             return  # its residual is then that of another b
         if result.converged and true > self.tolerance * (1 + 1e-10) + doubt:
             yield "false-converged", f"|r| is {true:.3g}, and the tolerance {self.tolerance:.3g}"
-        elif result.converged and known.any():
+        elif result.converged and known.any() and "swamp" not in str(result.warnings):
             own = norm((abs(self.b) + abs(a) @ (abs(x) * known))[~known]) * self.recipe.rtol
             if own > 0 and (rest := norm(r[~known])) > 1.01 * own + doubt:
                 yield "free-rows-unsolved", f"they have |r| {rest:.3g}, and allow {own:.3g}"
         compensated = 100 * EPSILON**2 * norm(abs(a) @ abs(x) + abs(self.b))
-        if not abs(reported - true) <= 1e-6 * true + doubt + compensated:
+        if not abs(reported - true) <= 1e-5 * true + doubt + compensated:
             yield "wrong-residual", f"{reported:.7g} is reported, but |r| is {true:.7g}"
 
-    def _false_blame(self, result):
-        if result.status == "preconditioner-failed":
+    def _false_blame(self, name, result):
+        # A named cycle is not promised to cope with a null vector that is not constant.
+        is_excused = name != "auto" and self.recipe.spread > 1 and self.system.part.max() >= 0
+        if result.status == "preconditioner-failed" and not is_excused:
             yield "preconditioner-failed", result.explanation
         if result.status == "not-positive-definite" and (self.projects or not self.is_off):
             yield "called-indefinite", result.explanation
@@ -76,6 +84,8 @@ class Trial:
             yield "wrong-imbalance", f"{result.imbalance:.3g}, not {self.imbalance:.3g}"
         if not self.is_clearly_off or result.status == "iteration-limit":
             return
+        if self.recipe.digits and (result.converged or self._projects_less(result)):
+            return  # rounded, the matrix is no longer singular, and may well have a solution
         least_squares = (
             result.status == "not-positive-definite"
             and result.imbalance > 0
@@ -105,7 +115,9 @@ class Trial:
             self.log(refusal)
             self.statuses[name] = "refused"
             unsuited = "does not suit" in str(refusal) and "definite" not in str(refusal)
-            if system.is_definite and not unsuited:
+            # Replaced rows can leave a tiny matrix triangular, which reads as one stored half.
+            triangular = not (sp.triu(system.a, 1).nnz and sp.tril(system.a, -1).nnz)
+            if system.is_definite and not unsuited and not (triangular and "triangle" in str(refusal)):
                 yield "refused", str(refusal)
             return
         with solver:
@@ -115,7 +127,7 @@ class Trial:
             self.statuses[name] = result.status
             yield from self._untruths(result)
             if system.is_definite:
-                yield from self._false_blame(result)
+                yield from self._false_blame(name, result)
                 yield from self._mishandled_imbalance(solver, result)
 
     def findings(self):

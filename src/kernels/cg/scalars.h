@@ -268,6 +268,7 @@ ROW void update_scalars(int which, struct cg_state *s, const double *totals)
         break;
     case NOTE_QUALITY:
         note_quality(s, totals);
+        s->checked.noise += 2 * UNIT_ROUNDOFF * true_norm(totals); /* r's last digits now count */
         s->amended = true;
         break;
     case NOTE_NULL_NORM: /* the squares may underflow */

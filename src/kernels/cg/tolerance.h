@@ -32,7 +32,9 @@ ROW bool meets_callers_tolerance(const struct cg_state *s)
 /* And meets the caller's only because known or stiff rows swell |b|. */
 ROW bool misses_own_tolerance(const struct cg_state *s)
 {
-    return s->best_norm > s->own_tolerance && meets_callers_tolerance(s);
+    const bool misses = s->best_norm > s->own_tolerance ||
+                        joined(s->best_norm, s->accepted.null_norm) > s->own_allowed;
+    return misses && meets_callers_tolerance(s);
 }
 
 ROW bool is_swamped(const struct cg_state *s)

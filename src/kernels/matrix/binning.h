@@ -35,7 +35,7 @@ ROW struct row bin_entries_row(const struct binning *in, int k, int form)
             in->rows ? (uint64_t)index_at(in->rows, s->wide_columns, place) - s->base : (uint64_t)k;
         const uint64_t j = (uint64_t)index_at(s->columns, s->wide_columns, place) - s->base;
         if (i < (uint64_t)s->n && j < (uint64_t)s->n)
-            bin(in, (int64_t)i, (int64_t)j, place);
+            bin(in, (int64_t)(in->transposes ? j : i), (int64_t)(in->transposes ? i : j), place);
         else
             row.total[OUT_OF_RANGE] = larger(row.total[OUT_OF_RANGE], (double)(s->entries - place));
     }

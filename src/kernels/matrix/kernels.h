@@ -72,6 +72,7 @@ struct binning {
     const double *pivots; /* of known rows, for BIN_BORDER */
     const void *rows;     /* of COO, */
     int64_t batch;        /* and how many of its entries a team takes */
+    bool transposes;
     int place_bits;
     double share;     /* that each entry off the diagonal has in its sum */
     int64_t *cursors; /* each row's count of keys, and then where its next one goes */

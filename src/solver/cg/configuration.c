@@ -3,7 +3,7 @@
 
 /* Iterations in which a strong preconditioner must halve the residual. The more there is to fall
  * back on, the sooner it is given up. */
-enum { PATIENCE_BEFORE_DOUBLE = 12, PATIENCE_BEFORE_NEXT = 200, PATIENCE = 1000 };
+enum { PATIENCE_BEFORE_DOUBLE = 12, PATIENCE_BEFORE_NEXT = 60, PATIENCE = 1000 };
 enum { SLOW_START = 60 }; /* one that starts slowly gets this in float, and then PATIENCE */
 
 /* By the iteration's type. A restart's updated residual parts from the true one somewhat above the

@@ -62,7 +62,7 @@ static struct verdict refine(struct solve *t)
     double centred_floor = 0;
     for (int centrings = 0, balancings = 0;;) {
         const double floor = t->state->accepted.floor;
-        centrings += verdict.next == CENTRE_X;
+        centrings = verdict.next == FALL_BACK ? 0 : centrings + (verdict.next == CENTRE_X);
         balancings += verdict.next == BALANCE_X;
         centred_floor = verdict.next == CENTRE_X ? floor : centred_floor;
         c.found_indefinite = t->plans->setup->m.found_indefinite;

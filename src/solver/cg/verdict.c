@@ -59,8 +59,9 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
 }
 
 #define ROUNDING_LEVEL 0x1p-40 /* the share of |b| that rounding in the making of b can explain */
-#define MOST_LEAKED 64 /* times what the rounding of the matrix could leave at x's present level \
-                        */
+#define MOST_LEAKED                                                              \
+    64 /* times what the rounding of the matrix could leave at x's present level \
+        */
 
 /* b's part in the null space is beyond the tolerance and beyond rounding, and is still in r. */
 static bool is_unbalanced(const struct cg_state *s)
@@ -96,8 +97,8 @@ static struct verdict when_stuck(const struct cg_state *s, const struct circumst
     if (meets_callers_tolerance(s) && !is_unbalanced(s) &&
         (at_floor || (!c->has_fallback && s->stop != INDEFINITE)))
         return converged_verdict;
+    const double luck = 1 + LUCK_IN_ONE_ROW / sqrt(c->n);
     if (!c->has_fallback) {
-        const double luck = smaller(NEAR, 1 + LUCK_IN_ONE_ROW / sqrt(c->n));
         const bool near_miss = c->may_start_over && s->best_norm <= luck * s->tolerance;
         return near_miss ? (struct verdict){START_OVER} : failure(s, c);
     }
@@ -105,7 +106,7 @@ static struct verdict when_stuck(const struct cg_state *s, const struct circumst
         return (struct verdict){SUCCEED, next_goal(s, 0)};
     if (!at_floor)
         return (struct verdict){START_OVER}; /* with Jacobi */
-    if (s->best_norm <= NEAR * s->tolerance)
+    if (s->best_norm <= larger(NEAR, luck) * s->tolerance)
         return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to Jacobi, which may be luckier */
     return failure(s, c);
 }

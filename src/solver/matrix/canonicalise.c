@@ -113,6 +113,19 @@ struct source canonicalise(struct arena *staging, const struct descriptor *d, st
     return source;
 }
 
+struct source transposed(struct arena *staging, const struct descriptor *d, struct source source)
+{
+    struct arena scratch = {staging->queue}, out = {staging->queue};
+    struct binning in = start_binning(&scratch, &source, d->values);
+    in.transposes = true;
+    const struct step binning = STEP(BIN_ENTRIES, source_teams(&source), in);
+    queue_run(staging->queue, binning);
+    source = finish_binning(&scratch, &out, &in, binning);
+    arena_free(&scratch);
+    replace_arena(staging, out);
+    return source;
+}
+
 struct border take_border(struct arena *memory, const struct descriptor *d, struct source source,
                           const double *pivots)
 {

@@ -33,6 +33,7 @@ struct properties {
     bool has_empty_rows;   /* in the caller's matrix */
     bool m_matrix;         /* a dominant one, so it is definite but for `null_space` */
     bool mixed_units;      /* many rows have negative sums, so constants are not smooth */
+    bool some_mixed_units; /* a few do, which may also be a boundary's doing */
     double coupling;       /* the greatest sum of |a_ij| / a_ii over j != i */
     int coupling_exponent; /* the typical one of a row's sum of |a_ij| over j != i */
     double bottleneck; /* every set of rows, but a null part, hangs on by about this much or more */

@@ -53,6 +53,7 @@ static void survey(struct stored_matrix *a)
     a->known.coupling = rows.of[ROWS_COUPLING];
     a->known.m_matrix = rows.of[ROWS_POSITIVE] == 0 && a->known.coupling <= 1 + ASSEMBLY_SHARE;
     a->known.mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 4.0;
+    a->known.some_mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 64.0;
     const double coupled = rows.of[ROWS_COUPLED];
     if (coupled > 0) {
         const int typical = (int)floor(rows.of[ROWS_DIAGONAL_EXPONENTS] / coupled);

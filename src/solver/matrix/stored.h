@@ -43,9 +43,10 @@ static inline struct matrix matrix_in(const struct stored_matrix *a, enum scalar
 }
 
 /* The parts of store_matrix. `staging` holds the source's arrays, if they are not the caller's.
- * The first two put canonical CSR, which is sorted and has its repeats summed, in their place. */
+ * The first three put canonical CSR, which is sorted and has its repeats summed, in their place. */
 struct source canonicalise(struct arena *staging, const struct descriptor *d, struct source source);
 struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source);
+struct source transposed(struct arena *staging, const struct descriptor *d, struct source source);
 struct border take_border(struct arena *memory, const struct descriptor *d, struct source source,
                           const double *pivots);
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,

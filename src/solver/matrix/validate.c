@@ -235,8 +235,21 @@ struct source validate(struct arena *scratch, struct arena *staging, const struc
     if (entries[ENTRIES_FIRST_NOT_FINITE] > 0 || lacks_a_triangle(entries))
         refuse_faults(scratch, &in, d->transposed, entries, true);
     found.diagonal = check_main_diagonal(queue, &in);
+
+    /* CSC is read as the transpose's CSR, which will not do where known rows differ from columns.
+     */
+    bool by_columns = d->transposed;
+    if (by_columns && purpose == FOR_SOLVING && entries[ENTRIES_GAP] > 0 &&
+        (entries[ENTRIES_FIRST_ASYMMETRIC] > 0 || diagonal[DIAGONAL_SOME_KNOWN] > 0)) {
+        in.source = transposed(staging, d, in.source);
+        found = (struct findings){check_entries(staging, d, &in), check_main_diagonal(queue, &in)};
+        by_columns = false;
+    }
     note_counts(scratch, &in, &found, a);
-    a->given.nonzeros = a->nonzeros;
+    a->given.nonzeros = a->nonzeros; /* which counts an entry with no mirror twice */
+    if (entries[ENTRIES_FIRST_ASYMMETRIC] > 0)
+        a->given.nonzeros +=
+            (int64_t)(entries[ENTRIES_ABOVE] + entries[ENTRIES_BELOW] - entries[ENTRIES_NONZERO]);
     a->given.diagonals = 2 * (int64_t)a->uppers + (diagonal[DIAGONAL_NONZERO] > 0);
     a->given.half_bandwidth = a->half_bandwidth;
 
@@ -244,8 +257,7 @@ struct source validate(struct arena *scratch, struct arena *staging, const struc
         set_known_aside(staging, d, &in, &found, a);
     if (a->known_rows > 0)
         note_counts(scratch, &in, &found, a);
-    refuse_faults(scratch, &in, d->transposed, entries,
-                  false); /* only the rest need be symmetric */
+    refuse_faults(scratch, &in, by_columns, entries, false); /* of the rows that are left */
     if (is_exact(&in.source, &found))
         in.source.symmetry = EXACT;
     a->warnings = entries[ENTRIES_GAP] == ROUGH_GAP ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;

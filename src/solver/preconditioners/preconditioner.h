@@ -9,6 +9,7 @@ struct preconditioner {
     struct arena memory, lasting; /* the second holds what a refresh goes on using */
     void *own;
     bool may_decline;      /* auto is asking, and has others to try if this one would be slow */
+    bool succeeds;         /* one that has failed, so what that one assumed is in doubt */
     bool dispensable;      /* Jacobi takes its place if there is no room for it */
     bool found_indefinite; /* by a factorisation that was tried */
     uint32_t warnings;

@@ -70,7 +70,7 @@ bool has_successor(const struct preconditioner_type *type)
 bool set_up_successor(struct queue *queue, const struct preconditioner_type *failed,
                       const struct linear_operator *a, struct preconditioner *m)
 {
-    *m = (struct preconditioner){.memory = {queue}, {queue}, .may_decline = true};
+    *m = (struct preconditioner){.memory = {queue}, {queue}, .may_decline = true, .succeeds = true};
     return (failed->kind == CGSOLVE_CHOLESKY && suits(CGSOLVE_MULTIGRID, a, m)) ||
            suits(CGSOLVE_AMG, a, m);
 }

@@ -71,7 +71,8 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     amg->nodes = find_nodes(&m->lasting, a);
     if (amg->nodes.size > 1)
         drop_levels(m);
-    else if (a->known.mixed_units && a->n > DENSE_UNKNOWNS)
+    else if ((m->succeeds ? a->known.some_mixed_units : a->known.mixed_units) &&
+             a->n > DENSE_UNKNOWNS)
         find_units(m, a);
     amg->levels->positions = place_nodes(m, a, amg->nodes);
     build(m, a, NULL);
