@@ -130,7 +130,8 @@ typedef enum cgsolve_format {
 
 typedef enum cgsolve_triangle {
     /* A must be symmetric to rounding: |aij - aji| <= t max(|aij|, |aji|, min(|aii|, |ajj|)), with
-     * t = 1e-12, or 1e-6 for float values. The mean of each pair is used. */
+     * t = 1e-12, or 1e-6 for float values. The mean of each pair is used. A row that holds only its
+     * diagonal entry gives its unknown outright, and may keep its column. */
     CGSOLVE_BOTH = 0,
     CGSOLVE_UPPER = 1, /* mirror this triangle, and ignore the other */
     CGSOLVE_LOWER = 2
@@ -168,7 +169,7 @@ typedef struct cgsolve_matrix {
 typedef struct cgsolve_solver cgsolve_solver;
 
 typedef enum cgsolve_preconditioner {
-    CGSOLVE_AUTO = 0, /* chosen from the matrix alone; goes on with Jacobi if its choice fails */
+    CGSOLVE_AUTO = 0, /* chosen from the matrix alone; goes on with others if its choice fails */
     CGSOLVE_NONE = 1,
     CGSOLVE_JACOBI = 2,
     CGSOLVE_MULTIGRID = 3, /* for 2-D and 3-D grids */
@@ -179,7 +180,7 @@ typedef enum cgsolve_preconditioner {
 /* Bits of `warnings` in cgsolve_solver_info and cgsolve_result. */
 typedef enum cgsolve_warning {
     CGSOLVE_ROUGHLY_SYMMETRIC = 1, /* float values, symmetric to 1e-6 but not to 1e-12 */
-    CGSOLVE_SWAMPED_RHS = 2,       /* a few stiff rows make up nearly all of |b| */
+    CGSOLVE_SWAMPED_RHS = 2,       /* known or stiff rows swell |b|; the rest miss rtol */
     CGSOLVE_GUESS_DROPPED = 4,     /* the guess is so large that b is lost, so zero was used */
     CGSOLVE_FINISHED_IN_DOUBLE = 8,
     CGSOLVE_FINISHED_WITH_JACOBI = 16,
@@ -230,8 +231,9 @@ CGSOLVE_API cgsolve_status cgsolve_solver_create(cgsolve_device *device,
 
 /* Replaces the matrix by one of the same size. `keep_preconditioner` is cheaper while the values
  * change slowly: structured multigrid's levels or the Cholesky factors of the old matrix go on
- * serving, and algebraic multigrid keeps its aggregates and redoes only the arithmetic. The answer
- * is checked against the new matrix either way. On failure the solver keeps the old matrix. */
+ * serving, and algebraic multigrid keeps its aggregates and redoes only the arithmetic. A solve
+ * sets it up afresh if it has gone stale. The answer is checked against the new matrix either way.
+ * On failure the solver keeps the old matrix. */
 CGSOLVE_API cgsolve_status cgsolve_solver_update(cgsolve_solver *solver,
                                                  const cgsolve_matrix *matrix,
                                                  int keep_preconditioner, cgsolve_error *error);
@@ -239,7 +241,8 @@ CGSOLVE_API cgsolve_status cgsolve_solver_update(cgsolve_solver *solver,
 /* Accepts NULL. */
 CGSOLVE_API void cgsolve_solver_destroy(cgsolve_solver *solver);
 
-/* The strings last until the solver is updated or destroyed. */
+/* The strings last until the solver is updated or destroyed. A solve that replaces the
+ * preconditioner rewrites them. */
 CGSOLVE_API void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *info);
 
 /* ---- Solving --------------------------------------------------------------------------------- */
@@ -264,7 +267,7 @@ typedef struct cgsolve_progress {
     int64_t first; /* residual_norms[k] is |r| after iteration first + k; 0 is the start */
     int64_t count; /* at least 1 */
     const double *residual_norms;
-    double tolerance; /* max(rtol |b|, atol) */
+    double tolerance; /* max(rtol |b|, atol); the solve may aim lower */
 } cgsolve_progress;
 
 /* Called on the solving thread. Return 0 to go on, and anything else to stop. */
@@ -302,7 +305,9 @@ typedef struct cgsolve_result {
     double imbalance;
 } cgsolve_result;
 
-/* Solves Ax = b, allocating nothing, and returns when x is ready. b and x hold n values, and may
+/* Solves Ax = b, and returns when x is ready. It allocates only to replace a preconditioner, to
+ * project b, to move x along a null vector, or to look into weak couplings.
+ * b and x hold n values, and may
  * be the same array. CGSOLVE_OK means that x and *result are written, not that x converged: look
  * at result->reason. A refusal leaves x as it was. `options` and `result` may be NULL. */
 CGSOLVE_API cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
