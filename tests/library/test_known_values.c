@@ -93,6 +93,16 @@ START_TEST(a_penalty_costs_nothing)
 }
 END_TEST
 
+START_TEST(penalty_rows_may_touch_each_other)
+{
+    struct model model = with_pivots(closed_square(1), 2e10);
+    for (int i = 0; i < model.n; i++)
+        model.b[i] = !is_fixed(i);
+    const struct outcome outcome = solve(&model, (struct request){.rtol = 1e-12});
+    assert_converges(&outcome, 20);
+}
+END_TEST
+
 /* It is too mild to be set aside, and its rows still make up nearly all of |b|. */
 START_TEST(a_mild_penalty_does_not_swamp_the_other_rows)
 {
@@ -243,6 +253,7 @@ void add_tests(TCase *tests)
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, lone_rows_may_have_any_sign_and_size, 0, 30);
     tcase_add_loop_test(tests, a_penalty_costs_nothing, 0, 24);
+    tcase_add_test(tests, penalty_rows_may_touch_each_other);
     tcase_add_loop_test(tests, a_mild_penalty_does_not_swamp_the_other_rows, 0, 2);
     tcase_add_test(tests, rows_that_miss_their_own_tolerance_are_warned_of);
     tcase_add_loop_test(tests, every_layout_finds_the_same_rows, 0, 4);

@@ -58,10 +58,10 @@ static cgsolve_status live_one_life(const cgsolve_matrix *matrix, cgsolve_precis
     const cgsolve_status solved = cgsolve_solve(solver, model->b, x, NULL, &result, NULL);
     const bool sound = solved == CGSOLVE_OK && result.reason == CGSOLVE_CONVERGED;
     cgsolve_solver_destroy(solver);
-    if (!sound || ledger.made != made)
-        return CGSOLVE_DEVICE_FAILED;
-    return result.warnings & CGSOLVE_SETTLED_FOR_JACOBI ? CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER
-                                                        : status;
+    /* Jacobi looks for weak links, and once kept it may be replaced. Both allocate. */
+    if (sound && (result.warnings & (CGSOLVE_SETTLED_FOR_JACOBI | CGSOLVE_PRECONDITIONER_REBUILT)))
+        return CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
+    return sound && ledger.made == made ? status : CGSOLVE_DEVICE_FAILED;
 }
 
 static struct model with_penalty_and_closed_part(void)

@@ -138,6 +138,14 @@ static double rounded(double value, bool to_float)
     return to_float ? (float)value : strtod(digits, NULL);
 }
 
+static void round_values(struct model *model, bool to_float)
+{
+    for (int i = 0; i < model->n; i++)
+        model->diagonal[i] = rounded(model->diagonal[i], to_float);
+    for (int k = 0; k < model->count; k++)
+        model->pairs[k].value = rounded(model->pairs[k].value, to_float);
+}
+
 /* Rounding leaves each zero eigenvalue a little above zero or below it. */
 START_TEST(rounded_row_sums_count_as_zero)
 {
@@ -145,10 +153,7 @@ START_TEST(rounded_row_sums_count_as_zero)
     struct model model;
     const bool unbalanced = _i % 4 == 3;
     const double imbalance = two_closed_pools(&model, unbalanced ? 0.1 : 0);
-    for (int i = 0; i < model.n; i++)
-        model.diagonal[i] = rounded(model.diagonal[i], _i % 3);
-    for (int k = 0; k < model.count; k++)
-        model.pairs[k].value = rounded(model.pairs[k].value, _i % 3);
+    round_values(&model, _i % 3);
     if (_i % 2)
         model = shuffled(&model);
     const struct outcome outcome = solve(&model, (struct request){_i % 5 ? 0 : CGSOLVE_AMG});
@@ -156,6 +161,60 @@ START_TEST(rounded_row_sums_count_as_zero)
                      unbalanced ? CGSOLVE_NOT_POSITIVE_DEFINITE : CGSOLVE_CONVERGED);
     ck_assert_int_le(outcome.result.iterations, 40);
     ck_assert_double_eq_tol(outcome.result.imbalance, imbalance, 1e-9);
+}
+END_TEST
+
+/* Its lowest eigenvalues lie within the rounding, so several are negative. */
+START_TEST(a_long_rounded_line_converges)
+{
+    seed_random(_i);
+    struct model model = band_model(10000, 1, 1, 0);
+    remove_mean(&model);
+    round_values(&model, _i % 2);
+    const struct outcome outcome = solve(&model, (struct request){.rtol = 1e-7});
+    assert_converges(&outcome, 40);
+}
+END_TEST
+
+START_TEST(many_rounded_parts_cost_few_iterations)
+{
+    enum { STRIPS = 40 };
+    seed_random(_i);
+    const struct model whole = lattice_model((struct lattice){{60, 2 * STRIPS, 1}, .closed = true});
+    struct model model = empty_model(whole.n, whole.count);
+    for (const struct pair *p = whole.pairs; p < whole.pairs + whole.count; p++)
+        if (p->i / 120 == p->j / 120)
+            couple(&model, p->i, p->j, -p->value * exp(3 * uniform()));
+    balance(&model);
+    round_values(&model, _i % 2);
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_AMG});
+    assert_converges(&outcome, 40);
+}
+END_TEST
+
+/* Each row's sum is 1, which is less than half a unit in the last digit of its entries, in all. */
+START_TEST(a_long_time_step_is_definite_whatever_its_digits)
+{
+    static const double steps[] = {249001, 123450, 1234567};
+    struct model model = lattice_model(
+        (struct lattice){{_i % 2 ? 500 : 10, 1, 1}, .constant = true, .closed = true});
+    scale_matrix(&model, steps[_i / 2]);
+    shift(&model, 1);
+    model.b[0] += 10;
+    const struct outcome outcome = solve(&model, (struct request){0});
+    assert_converges(&outcome, 2);
+}
+END_TEST
+
+START_TEST(a_slight_negative_shift_is_no_rounding)
+{
+    struct model model =
+        lattice_model((struct lattice){{30, 30, 1}, .constant = true, .closed = true});
+    shift(&model, -1e-4);
+    model.b[0] += 10;
+    const struct outcome outcome = solve(&model, (struct request){0});
+    ck_assert_msg(strstr(outcome.result.explanation, "indefinite"), "%s",
+                  outcome.result.explanation);
 }
 END_TEST
 
@@ -216,6 +275,10 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, projecting_b_leaves_what_can_be_solved, 0, 2);
     tcase_add_loop_test(tests, a_guess_keeps_its_level_unless_that_swallows_b, 0, 3);
     tcase_add_loop_test(tests, rounded_row_sums_count_as_zero, 0, 24);
+    tcase_add_loop_test(tests, a_long_rounded_line_converges, 0, 4);
+    tcase_add_loop_test(tests, many_rounded_parts_cost_few_iterations, 0, 4);
+    tcase_add_loop_test(tests, a_long_time_step_is_definite_whatever_its_digits, 0, 6);
+    tcase_add_test(tests, a_slight_negative_shift_is_no_rounding);
     tcase_add_loop_test(tests, a_slight_tie_to_the_ground_is_no_rounding, 0, 2);
     tcase_add_loop_test(tests, the_level_suits_a_stiff_inclusion, 0, 2);
     tcase_add_loop_test(tests, weak_links_get_further_iterations_or_a_warning, 0, 6);

@@ -68,6 +68,38 @@ START_TEST(one_kept_from_a_singular_matrix_serves_a_definite_one)
 }
 END_TEST
 
+START_TEST(auto_does_not_keep_jacobi_once_the_diagonal_has_lost_its_lead)
+{
+    struct model before = layered(0, 0, 1);
+    const struct model after = layered(0, 0, 1);
+    shift(&before, 10);
+    const struct request request = {.guess = _i ? after.b : NULL};
+    cgsolve_solver *solver = solver_for(&before, request);
+    update_keeping(solver, &after);
+    const struct outcome outcome = solve_with(solver, &after, request);
+    cgsolve_solver_destroy(solver);
+    assert_converges(&outcome, 110);
+    ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_MULTIGRID);
+    ck_assert_uint_eq(outcome.result.warnings, CGSOLVE_PRECONDITIONER_REBUILT);
+}
+END_TEST
+
+/* The null vector alternates in sign, so every preconditioner fails on a b that has some of it. */
+START_TEST(a_successor_that_fails_too_is_not_kept)
+{
+    struct model model = band_model(400, 1, 1, 0);
+    for (int k = 0; k < model.count; k++)
+        model.pairs[k].value *= -1;
+    cgsolve_solver *solver = solver_for(&model, (struct request){0});
+    const struct outcome failed = solve_with(solver, &model, (struct request){0});
+    balance(&model);
+    const struct outcome next = solve_with(solver, &model, (struct request){0});
+    cgsolve_solver_destroy(solver);
+    ck_assert_uint_ne(failed.result.warnings & CGSOLVE_PRECONDITIONER_CHANGED, 0);
+    assert_converges(&next, 2);
+}
+END_TEST
+
 /* Such a contrast lies beyond the range of the cycles' floats. */
 static struct model beyond_float(void)
 {
@@ -146,6 +178,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_stale_preconditioner_is_rebuilt_once, 0, 4);
     tcase_add_loop_test(tests, one_that_still_serves_is_kept, 0, 2);
     tcase_add_loop_test(tests, one_kept_from_a_singular_matrix_serves_a_definite_one, 0, 3);
+    tcase_add_loop_test(tests, auto_does_not_keep_jacobi_once_the_diagonal_has_lost_its_lead, 0, 2);
+    tcase_add_test(tests, a_successor_that_fails_too_is_not_kept);
     tcase_add_loop_test(tests, a_named_preconditioner_takes_the_blame_for_its_breakdown, 0, 2);
     tcase_add_loop_test(tests, auto_ends_with_the_very_solve_of_jacobi_and_remembers, 0, 2);
     tcase_add_test(tests, auto_leaves_a_plateau_for_algebraic_multigrid_and_remembers);

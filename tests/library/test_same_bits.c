@@ -112,7 +112,7 @@ START_TEST(with_known_values_and_a_null_space)
     struct model model = porous_model(_i % 2);
     if (_i / 2 % 2)
         model = shuffled(&model);
-    const struct request request = {_i / 4 ? CGSOLVE_AUTO : CGSOLVE_AMG};
+    const struct request request = {_i / 4 ? CGSOLVE_AUTO : CGSOLVE_AMG, .max_iterations = 500};
     const struct outcome here = solve(&model, request), there = solve_on_cpu(&model, request, 3);
     ck_assert_double_gt(here.result.imbalance, 1);
     ck_assert_double_eq(here.result.imbalance, there.result.imbalance);

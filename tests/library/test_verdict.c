@@ -174,6 +174,7 @@ START_TEST(each_case_gets_its_verdict)
     state.b_norm = state.given_norm = 1;
     state.tolerance = state.tolerance > 0 ? state.tolerance : 1e-8;
     state.max_iterations = 100;
+    state.accepted.means_norm = state.accepted.null_norm;
     state.always_positive = !cases[_i].circumstances.has_successor;
     state.allowed = state.allowed > 0 ? state.allowed : state.tolerance;
     state.own_allowed = state.tolerance;

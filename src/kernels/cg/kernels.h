@@ -20,7 +20,7 @@ enum cg_update {
     TEST_AND_BETA_FROM_RR, /* where z is r */
     TEST_AND_BETA_FROM_RZ,
     NOTE_QUALITY,
-    NOTE_NULL_NORM,
+    NOTE_MEANS,
     NOTE_KNOWN_NORM,
     CHECK_RESIDUAL
 };

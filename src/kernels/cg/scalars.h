@@ -24,7 +24,8 @@ ROW void begin_restart(struct cg_state *s, double goal)
     s->r_out = power_of_two(1, exponent);
     s->goal = larger(scaled(goal, s->r_in), s->reduction * scaled(s->best_norm, s->r_in));
     s->lowest_norm = s->milestone_norm = DBL_MAX;
-    s->directions = s->milestone = 0;
+    s->directions = s->milestone = s->excused = 0;
+    s->first_null_norm = s->accepted.null_norm;
     const int halvings = -exponent_of(s->goal);
     s->most_directions =
         s->slowest_pace > 0 ? WARMING_UP + (int64_t)(s->slowest_pace * halvings) : INT64_MAX;
@@ -93,7 +94,8 @@ ROW void measure_rhs(struct cg_state *s, const double *totals)
 /* The residual at hand is b less its means. */
 ROW void measure_projected(struct cg_state *s, const double *totals)
 {
-    s->imbalance = s->accepted.null_norm = s->checked.null_norm;
+    s->accepted = s->checked;
+    s->imbalance = s->checked.null_norm;
     s->b_norm = true_norm(totals);
     choose_own_tolerance(s);
 }
@@ -157,7 +159,9 @@ ROW void choose_beta(struct cg_state *s, double rz)
 /* The curvature p.Ap / p.Mp lies between the extreme eigenvalues of the preconditioned matrix. */
 ROW void choose_alpha(struct cg_state *s, double pq)
 {
-    const double alpha = next_alpha(s, pq), curvature = pq / s->length;
+    const bool excused = pq < 0 && s->excused < s->excuses;
+    const double alpha = next_alpha(s, pq), curvature = (excused ? -pq : pq) / s->length;
+    s->excused += excused;
     s->directions++;
     s->pq = pq;
     s->least_curvature = smaller(curvature, s->least_curvature);
@@ -181,6 +185,14 @@ ROW void note_quality(struct cg_state *s, const double *totals)
     s->checked.jacobi_change = totals[LARGEST_CHANGE];
     s->checked.floor = UNIT_ROUNDOFF * sqrt(totals[TERM_SQUARES]);
     s->checked.noise = totals[NOISE];
+}
+
+ROW void note_means(struct cg_state *s, const double *totals)
+{
+    s->checked.null_norm = sqrt(totals[RESULT_SQUARES]);
+    s->checked.left_norm = sqrt(totals[LEFT_SQUARES]);
+    s->checked.means_norm = /* the squares may underflow */
+        larger(sqrt(totals[MEAN_SQUARES]), totals[LARGEST_MEAN]);
 }
 
 /* The totals are those of the last step that changed the residual. */
@@ -208,8 +220,7 @@ ROW bool is_better(const struct cg_state *s)
 {
     const bool lower = s->checked_norm < s->best_norm;
     if (s->polishing)
-        return lower && joined(scaled_size(s->checked_norm, s->to_whole),
-                               irreducible_norm(s, &s->checked)) <= s->allowed;
+        return lower && whole_norm(s, s->checked_norm, &s->checked) <= s->allowed;
     return lower ||
            ((s->stop == OUT_OF_ITERATIONS || s->stop == HALTED) && is_finite(s->checked_norm));
 }
@@ -271,8 +282,8 @@ ROW void update_scalars(int which, struct cg_state *s, const double *totals)
         s->checked.noise += 2 * UNIT_ROUNDOFF * true_norm(totals); /* r's last digits now count */
         s->amended = true;
         break;
-    case NOTE_NULL_NORM: /* the squares may underflow */
-        s->checked.null_norm = larger(sqrt(totals[MEAN_SQUARES]), totals[LARGEST_MEAN]);
+    case NOTE_MEANS:
+        note_means(s, totals);
         break;
     case NOTE_KNOWN_NORM:
         s->known_norm = true_norm(totals);

@@ -42,7 +42,8 @@ struct quality {
     double jacobi_change; /* max |r_i / a_ii| */
     double floor;         /* about the least residual possible, as x is rounded to doubles */
     double noise;         /* how far the check's own rounding may have moved the residual */
-    double null_norm;     /* of the residual's part in the null space */
+    /* Of the residual's means on the null space: of those taken out, of all, and of those left. */
+    double null_norm, means_norm, left_norm;
 };
 
 struct cg_state {
@@ -58,6 +59,7 @@ struct cg_state {
     double curvature_cap;  /* a greater curvature comes from bad scaling, and proves nothing */
     int64_t patience;      /* iterations allowed for halving the residual */
     double slowest_pace;   /* and for each halving on average, if this is not 0 */
+    int64_t excuses;       /* negative curvatures that a restart may pass through */
     bool polishing;        /* x has converged, and only one that also does may take its place */
     bool always_positive;  /* M is, so an r.z that is not finite has merely overflowed */
     struct log_entry *log; /* or NULL */
@@ -88,8 +90,10 @@ struct cg_state {
 
     /* The restart, in its units. */
     struct power r_in, r_out;
+    double
+        first_null_norm; /* in the solve's units; the history has it beside the updated residual */
     double goal, lowest_norm; /* of the updated residual */
-    int64_t directions, most_directions;
+    int64_t directions, most_directions, excused;
     int64_t milestone; /* the direction at which the residual last halved, and its norm there */
     double milestone_norm;
     double alpha, older_alpha, beta, rz, pq;

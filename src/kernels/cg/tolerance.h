@@ -12,21 +12,27 @@
 /* Keeps the rounding of a joined norm from tipping it over the tolerance. */
 #define JOINING_MARGIN (1 - 0x1p-20)
 
-/* The pieces of a residual that no iteration can lower, in the whole system's units. */
-ROW double irreducible_norm(const struct cg_state *s, const struct quality *x)
+/* The part of a residual that lies in A's range, if CG sees this norm. */
+ROW double range_norm(double norm, const struct quality *x)
 {
-    return joined(s->known_norm, scaled_size(x->null_norm, s->to_whole));
+    return x->left_norm > 0 ? sqrt(larger(norm - x->left_norm, 0) * (norm + x->left_norm)) : norm;
 }
 
-/* The caller's residual, in those units, when the piece that CG sees has this norm. */
-ROW double whole_norm(const struct cg_state *s, double norm)
+/* The caller's residual, in the whole system's units. */
+ROW double whole_norm(const struct cg_state *s, double norm, const struct quality *x)
 {
-    return joined(scaled_size(norm, s->to_whole), irreducible_norm(s, &s->accepted));
+    const double unknown_rows = joined(range_norm(norm, x), x->means_norm);
+    return joined(scaled_size(unknown_rows, s->to_whole), s->known_norm);
+}
+
+ROW double best_whole_norm(const struct cg_state *s)
+{
+    return whole_norm(s, s->best_norm, &s->accepted);
 }
 
 ROW bool meets_callers_tolerance(const struct cg_state *s)
 {
-    return whole_norm(s, s->best_norm) <= s->allowed;
+    return best_whole_norm(s) <= s->allowed;
 }
 
 /* And meets the caller's only because known or stiff rows swell |b|. */
@@ -50,19 +56,20 @@ ROW void choose_own_tolerance(struct cg_state *s)
     s->own_tolerance = larger(s->rtol * larger(in_range, LEAST_IN_RANGE * s->imbalance), atol);
 }
 
-/* What is left of `allowed` beside an orthogonal piece. One that is too large alone sets no limit.
- */
-ROW double room_beside(double taken, double allowed)
+/* What is left of `allowed` beside another piece. One that is too large alone sets no limit. */
+ROW double room_beside(double taken, double allowed, bool orthogonal)
 {
     const double share = taken / allowed;
-    return taken == 0  ? allowed
-           : share < 1 ? JOINING_MARGIN * allowed * sqrt((1 - share) * (1 + share))
-                       : (double)INFINITY;
+    const double room = orthogonal ? sqrt((1 - share) * (1 + share)) : 1 - share;
+    return taken == 0 ? allowed : share < 1 ? JOINING_MARGIN * room * allowed : (double)INFINITY;
 }
 
 ROW void choose_tolerance(struct cg_state *s)
 {
-    const double whole = room_beside(irreducible_norm(s, &s->accepted), s->allowed);
-    const double own = room_beside(s->accepted.null_norm, s->own_allowed);
-    s->tolerance = smaller(scaled(whole, s->from_whole), smaller(own, s->own_tolerance));
+    const double null = s->accepted.null_norm;
+    const bool orthogonal = s->excuses == 0; /* no part is literal */
+    const double taken = joined(s->known_norm, scaled_size(null, s->to_whole));
+    const double whole = scaled(room_beside(taken, s->allowed, orthogonal), s->from_whole);
+    s->tolerance =
+        smaller(smaller(whole, room_beside(null, s->own_allowed, orthogonal)), s->own_tolerance);
 }

@@ -30,7 +30,7 @@ struct lifting {
     double *const *x;          /* the caller's */
     const double *candidate;   /* an x in the solve's units, or NULL for 0, */
     const struct power *x_out; /* and the way from those to the caller's */
-    double *known_x;           /* what the known rows give beside the candidate */
+    double *swept, *known_x; /* what the known rows give beside it, after one sweep and after two */
     double *r;
 };
 
@@ -39,11 +39,13 @@ enum { GIVEN_SQUARES, LIFTED_LARGEST, LIFTED_OVERFLOWS };
 
 // clang-format off
 #define KNOWN_KERNELS(KERNEL)                                                                      \
+    KERNEL(SWEEP_KNOWN,    sweep_known_row,    lifting, ONE_FORM, 0)                               \
     KERNEL(SOLVE_KNOWN,    solve_known_row,    lifting, ONE_FORM, 0)                               \
     KERNEL(LIFT,           lift_row,           lifting, ONE_FORM,                                  \
            PURE | SUMS(GIVEN_SQUARES) | MAXIMA(LIFTED_LARGEST, LIFTED_OVERFLOWS))                  \
     KERNEL(ADD_BORDER,     add_border_row,     lifting, ONE_FORM,                                  \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))                                                \
+    KERNEL(SWEEP_PLACED,   sweep_placed_row,   lifting, ONE_FORM, 0)                               \
     KERNEL(PLACE_KNOWN,    place_known_row,    lifting, ONE_FORM, 0)                               \
     KERNEL(KNOWN_RESIDUAL, known_residual_row, lifting, ONE_FORM,                                  \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))

@@ -19,25 +19,35 @@ ROW struct compensated less_border(double start, const struct border *border, co
     return sum;
 }
 
-/* A penalty row's other terms are so small that first values will do for its known neighbours. */
-ROW double known_value(const struct lifting *in, int i, const double *x, struct power x_out)
+/* One Jacobi sweep over a known row, from `swept` or else from b / pivot. Penalty rows may touch
+ * each other, so weakly that two sweeps settle them. */
+ROW struct row sweep(const struct lifting *in, int i, const double *x, struct power x_out,
+                     const double *swept, double *out)
 {
     const double *b = in->given->values, *pivots = in->known.pivots;
+    if (pivots[i] == 0)
+        return empty_row();
     struct compensated sum = starting_at(b[i]);
     FOR_BORDER(at, in->known.border, i)
     {
         const int j = in->known.border.columns[at];
-        const double neighbour = pivots[j] != 0 ? b[j] / pivots[j] : x ? scaled(x[j], x_out) : 0;
+        const double neighbour = pivots[j] == 0 ? (x ? scaled(x[j], x_out) : 0)
+                                 : swept        ? swept[j]
+                                                : b[j] / pivots[j];
         sum = less_product(sum, in->known.border.values[at], neighbour);
     }
-    return value_of(sum) / pivots[i] + 0.0;
+    out[i] = value_of(sum) / pivots[i] + 0.0;
+    return empty_row();
+}
+
+ROW struct row sweep_known_row(const struct lifting *in, int i, UNUSED int form)
+{
+    return sweep(in, i, in->candidate, *in->x_out, NULL, in->swept);
 }
 
 ROW struct row solve_known_row(const struct lifting *in, int i, UNUSED int form)
 {
-    if (in->known.pivots[i] != 0)
-        in->known_x[i] = known_value(in, i, in->candidate, *in->x_out);
-    return empty_row();
+    return sweep(in, i, in->candidate, *in->x_out, in->swept, in->known_x);
 }
 
 ROW struct row lift_row(const struct lifting *in, int i, UNUSED int form)
@@ -67,13 +77,15 @@ ROW struct row add_border_row(const struct lifting *in, int i, UNUSED int form)
     return row;
 }
 
-/* The same values as when this x was checked. */
+/* These two give the caller's x the same values as it had when it was checked. */
+ROW struct row sweep_placed_row(const struct lifting *in, int i, UNUSED int form)
+{
+    return sweep(in, i, *in->x, power_of_two(1, 0), NULL, in->swept);
+}
+
 ROW struct row place_known_row(const struct lifting *in, int i, UNUSED int form)
 {
-    const struct power unchanged = {1, 1};
-    if (in->known.pivots[i] != 0)
-        (*in->x)[i] = known_value(in, i, *in->x, unchanged);
-    return empty_row();
+    return sweep(in, i, *in->x, power_of_two(1, 0), in->swept, *in->x);
 }
 
 ROW struct row known_residual_row(const struct lifting *in, int i, UNUSED int form)

@@ -22,7 +22,8 @@ ROW struct row survey_rows_row(const struct survey *in, int i, int form)
     const double diagonal = diagonal_of(a, i, form);
     struct row row = empty_row();
     row.total[ROWS_FIRST_ZERO_DIAGONAL] = flag_row(diagonal == 0 && others > 0, i);
-    row.total[ROWS_POSITIVE] = greatest > 0;
+    const bool deficit = (sum < -ASSEMBLY_SHARE * diagonal) & (sum > -SLIGHT_SUM * diagonal);
+    row.total[ROWS_SIGNS] = deficit ? SLIGHT_DEFICIT : greatest > 0 ? POSITIVE_ENTRY : 0;
     row.total[ROWS_NEGATIVE] = sum < -SLIGHT_SUM * diagonal;
     if (diagonal > 0 && others > 0) {
         row.total[ROWS_COUPLED] = 1;

@@ -122,11 +122,12 @@ enum {
     ROWS_DIAGONAL_EXPONENTS, /* summed over those rows, for a geometric mean */
     ROWS_COUPLING_EXPONENTS,
     ROWS_FIRST_ZERO_DIAGONAL, /* in a row that has other entries */
-    ROWS_POSITIVE,            /* some entry off the diagonal is */
+    ROWS_SIGNS,               /* 0, or the greater of the next two that some row has */
     ROWS_SLACK,    /* the greatest a_ii / |sum|, in rows with no firm coupling to an earlier one */
     ROWS_COUPLING, /* the greatest sum of |a_ij| / a_ii over j != i */
     ROWS_NEGATIVE  /* those whose sums are clearly so */
 };
+enum { POSITIVE_ENTRY = 1 /* off the diagonal */, SLIGHT_DEFICIT /* a sum just below zero */ };
 
 struct row_kinds {
     struct matrix a;
@@ -179,7 +180,7 @@ struct residual {
     KERNEL(SURVEY_ROWS,     survey_rows_row,     survey,     STORED_FORMS,                         \
            PURE |                                                                                  \
            SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |   \
-           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_POSITIVE, ROWS_SLACK, ROWS_COUPLING))             \
+           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_SIGNS, ROWS_SLACK, ROWS_COUPLING))                \
     KERNEL(CLASSIFY,        classify_row,        row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(CONFIRM_KIND,    confirm_kind_row,    row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(TRUE_RESIDUAL,   true_residual_row,   residual,   STORED_FORMS,                         \

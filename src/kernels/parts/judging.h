@@ -4,6 +4,8 @@
 #include "kernels/matrix/terms.h"
 #include "kernels/parts/kernels.h"
 
+#define ALL_DIGITS 0x1p53
+
 /* One over the relative error that rounding the value may have made: to a float, or to the digits
  * that it shows. It is 0 for a value so short that it is probably exact. */
 ROW double fineness_of(double value)
@@ -44,16 +46,6 @@ ROW double diagonal_fineness(const struct measuring *in, int i, int form)
     return fineness_of(scaled(diagonal_of(&in->a, i, form), in->a_out));
 }
 
-/* The rows of this kernel are a few of the matrix's, evenly apart. */
-ROW struct row sample_digits_row(const struct measuring *in, int k, int form)
-{
-    const int i = (int)((int64_t)k * in->a.n / SAMPLED_ROWS);
-    struct row row = empty_row();
-    row.total[FINEST_COUPLING] = finest_coupling(in, i, form);
-    row.total[FINEST_DIAGONAL] = diagonal_fineness(in, i, form);
-    return row;
-}
-
 ROW struct row measure_row(const struct measuring *in, int i, int form)
 {
     const int part = in->parts.of[i];
@@ -68,6 +60,8 @@ ROW struct row measure_row(const struct measuring *in, int i, int form)
     }
 
     const double diagonal = diagonal_of(&in->a, i, form);
+    const bool is_meant_as_zero =
+        vanishes(sum, 4 * diagonal) || (in->null.of && in->null.of[i] != NO_PART);
     switch (in->measure) {
     case SQUARED_ROW_SUM:
         return row_storing(in->values, sum * sum);
@@ -80,63 +74,99 @@ ROW struct row measure_row(const struct measuring *in, int i, int form)
     case COUPLING_FINENESS:
         return row_storing(in->values, finest_coupling(in, i, form));
     case CUT:
-        return row_storing(in->values, (vanishes(sum, 4 * diagonal) ? 0 : sum) - outside);
+        return row_storing(in->values, (is_meant_as_zero ? 0 : sum) - outside);
     default:
         return row_storing(in->values, sum);
     }
 }
 
 #define PRINTED_SHARE 0x1p-36 /* what printing more digits than fineness_of can see may leave */
+#define FLOAT_SHARE 0x1p-20   /* and what assembling in float may */
 
-/* The sums are within the rounding that the values show, or else they look like rounding. That
- * moves sums both ways, and they mostly cancel over a part, where a true tie to the ground only
- * raises them. If they add up to less than zero, the part cannot be meant to be definite. */
-ROW bool sums_to_zero(const struct judging *in, int part, double sum, double norm)
+/* Rounding moves sums both ways, and they mostly cancel over a part, where a true tie to the ground
+ * only raises them. A part that is definite as it stands is believed unless it looks like that. */
+ROW bool is_rounded(const struct judging *in, int part, double sum, double norm)
 {
     const double above = in->largest[SHARE_ABOVE][part], below = in->largest[SHARE_BELOW][part];
     const double couplings = in->largest[COUPLING_FINENESS][part];
     const double diagonals = in->largest[DIAGONAL_FINENESS][part];
-    if (above <= ASSEMBLY_SHARE || (shows_rounding(couplings, diagonals) && above <= 2 / couplings))
-        return true;
-    const bool may_be_rounded = diagonals < ALL_DIGITS || above <= PRINTED_SHARE;
-    return above <= 8 * below && (sum <= 0 || (sum <= 4 * norm && may_be_rounded));
+    const double shown = couplings > 0 && diagonals <= couplings ? 2 / couplings : 0;
+    if (sum > 4 * norm || above > larger(8 * below, in->some_deficit ? shown : 0))
+        return false;
+    if (sum < -4 * norm)
+        return below <= larger(shown, FLOAT_SHARE);
+    return sum <= 0 || diagonals < ALL_DIGITS || above <= PRINTED_SHARE;
 }
+
+/* Taking the sums off the diagonal would change a long or weakly linked part too much. Leaving them
+ * costs CG a few iterations for each part. So they are left in the few parts with this share of the
+ * rows. */
+#define LITERAL_SHARE 0.125
 
 /* A part that is definite after all is left with no rows. */
 ROW struct row judge_part_row(const struct judging *in, int part, UNUSED int form)
 {
     const double size = in->parts.sizes[part], sum = in->means[ROW_SUM][part] * size;
     const double norm = sqrt(in->means[SQUARED_ROW_SUM][part] * size);
-    const bool null = sums_to_zero(in, part, sum, norm);
+    const bool exact =
+        larger(in->largest[SHARE_ABOVE][part], in->largest[SHARE_BELOW][part]) <= ASSEMBLY_SHARE;
+    const bool rounded = !exact && is_rounded(in, part, sum, norm), null = exact || rounded;
     struct row row = row_storing(in->parts.sizes, null ? size : 0);
-    row.stores[1] = store(in->excess_sums, null ? sum : 0);
+    const bool literal = rounded && size > LITERAL_SHARE * in->n;
+    row.stores[1] = store(in->parts.literal, literal);
+    row.stores[2] = store(in->excess_sums, rounded && !literal ? sum : 0);
     row.total[NULL_PARTS] = null;
-    row.total[LEAK_SQUARES] = null ? larger(sum * sum, norm * norm) / size : 0;
+    row.total[LITERAL_PARTS] = literal;
+    row.total[LEAK_SQUARES] = rounded ? larger(sum * sum, norm * norm) / size : 0;
     row.total[GREATEST_SLACK] = null ? 0 : 1 / larger(sum, DBL_MIN);
     return row;
 }
 
-/* Takes each row's sum off its diagonal entry. What is taken is so small that `excess` is exact. */
-ROW struct row absorb_row(const struct absorbing *in, int i, int form)
+ROW double row_sum(const struct matrix *a, int i, int form)
 {
-    const int part = in->parts.of[i];
-    if (part == NO_PART || in->parts.sizes[part] == 0) {
+    const struct terms terms = terms_of(a, i, form);
+    double sum = 0;
+    FOR_TERMS(k, terms, form)
+        sum += term_of(a, &terms, k, form).value;
+    return sum;
+}
+
+ROW void set_diagonal(const struct matrix *a, int i, double value, int form)
+{
+    const struct terms terms = terms_of(a, i, form);
+    ((double *)a->diagonal)[i] = value;
+    for (int k = 0; (form & SLICED) && k < terms.count; k++) {
+        const struct term term = term_of(a, &terms, k, form);
+        if (term.column == i && term.value != 0)
+            ((double *)a->values)[sliced_place(&terms, k)] = value;
+    }
+}
+
+/* Takes each row's sum off its diagonal entry. That is so little that the difference is exact. */
+ROW struct row absorb_row(const struct other_diagonal *in, int i, int form)
+{
+    if (on_part(&in->parts, in->parts.sizes, i) == 0)
         in->parts.of[i] = NO_PART;
-        return row_storing(in->excess, 0);
-    }
-    const struct terms terms = terms_of(&in->a, i, form);
-    const double diagonal = diagonal_of(&in->a, i, form);
-    double others = 0;
-    int own = 0;
-    FOR_TERMS(k, terms, form) {
-        const struct term term = term_of(&in->a, &terms, k, form);
-        others -= term.column != i ? term.value : 0;
-        own = term.column == i && term.value != 0 ? k : own;
-    }
-    ((double *)in->a.diagonal)[i] = others;
-    if (form & SLICED)
-        ((double *)in->a.values)[sliced_place(&terms, own)] = others;
-    return row_storing(in->excess, diagonal - others);
+    if (in->parts.of[i] == NO_PART || on_part(&in->parts, in->parts.literal, i) != 0)
+        return row_storing(in->diagonal, 0);
+    const double old = diagonal_of(&in->a, i, form), lowered = old - row_sum(&in->a, i, form);
+    set_diagonal(&in->a, i, lowered, form);
+    return row_storing(in->diagonal, old - lowered);
+}
+
+/* A diagonal for preconditioners, with which the literal parts' negative sums are positive. */
+ROW struct row mend_diagonal_row(const struct other_diagonal *in, int i, int form)
+{
+    const double sum =
+        on_part(&in->parts, in->parts.literal, i) != 0 ? row_sum(&in->a, i, form) : 0;
+    return row_storing(in->diagonal, diagonal_of(&in->a, i, form) + (fabs(sum) - sum));
+}
+
+ROW struct row swap_diagonal_row(const struct other_diagonal *in, int i, int form)
+{
+    const double old = diagonal_of(&in->a, i, form);
+    set_diagonal(&in->a, i, in->diagonal[i], form);
+    return row_storing(in->diagonal, old);
 }
 
 /* How far a part's level is off, as far as its own sum of the residual shows. */

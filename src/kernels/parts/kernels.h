@@ -11,6 +11,9 @@ struct parts {
     int count;
     int *of;       /* each row's */
     double *sizes; /* the rows in each */
+    /* Not 0 for a part whose rounded sums stay in the matrix; or NULL. As that is not quite
+     * singular, CG finds the level of x there, and only b's own mean is taken out. */
+    double *literal;
 };
 
 /* The value that row i's part has, or 0. */
@@ -38,6 +41,9 @@ struct tally {
     int64_t high, low;
 };
 
+/* What stands for a literal part's mean. */
+enum on_literal { ITS_MEAN, ITS_NEW_OFFSET, ITS_OFFSET, ZERO };
+
 struct summing {
     int n, chunk; /* a team takes a chunk of the rows */
     int bits;     /* of `high` and of `low` that one term may fill */
@@ -45,10 +51,13 @@ struct summing {
     struct tally *tallies;
     double *values;
     double *means, *largest; /* the results. With no sizes yet, the first are sums. */
+    double *offsets;         /* b's means on the literal parts */
+    enum on_literal on_literal;
 };
 
-/* The totals of FINISH_MEANS. The first is of the vector that holds each row's mean. */
-enum { MEAN_SQUARES, LARGEST_MEAN };
+/* The totals of FINISH_MEANS: squares of the vector that holds each row's result, of the one that
+ * holds its true mean, and of their difference. */
+enum { RESULT_SQUARES, MEAN_SQUARES, LEFT_SQUARES, LARGEST_MEAN };
 
 /* What a row can add to its part. */
 enum measure {
@@ -68,35 +77,25 @@ struct measuring {
     struct parts parts;
     enum measure measure;
     struct power a_out; /* to the caller's units */
+    struct parts null;  /* for CUT, to which their rounded sums add nothing */
     double *values;
 };
-
-/* The rows and the totals of SAMPLE_DIGITS. */
-enum { SAMPLED_ROWS = TILE };
-enum { FINEST_COUPLING, FINEST_DIAGONAL };
-
-#define ALL_DIGITS 0x1p53
-#define ASSEMBLY_SHARE 0x1p-44 /* what assembling in double may leave of a row's sum */
-
-/* A diagonal with more digits than the couplings has had something small added on purpose. */
-ROW bool shows_rounding(double couplings, double diagonals)
-{
-    return couplings > 0 && couplings < ALL_DIGITS && diagonals <= couplings;
-}
 
 struct judging {
     struct parts parts;
     const double *means[MEASURES], *largest[MEASURES];
     double *excess_sums;
+    int n;
+    bool some_deficit; /* there are slightly negative sums, in any part */
 };
 
-/* The totals of JUDGE_PARTS. */
-enum { NULL_PARTS, LEAK_SQUARES, GREATEST_SLACK /* 1 / the sum of a definite part */ };
+/* The totals of JUDGE_PARTS. The slack of a definite part is one over its sum. */
+enum { NULL_PARTS, LITERAL_PARTS, LEAK_SQUARES, GREATEST_SLACK };
 
-struct absorbing {
+struct other_diagonal {
     struct matrix a;
     struct parts parts;
-    double *excess;
+    double *diagonal; /* or, for ABSORB_SUMS, what is taken off it */
 };
 
 struct weak_links {
@@ -115,7 +114,6 @@ struct levelling {
     struct parts parts;
     double *x;
     struct power x_in, x_out;
-    double *shifts; /* in the solve's units */
 
     /* To centre x on the stiff rows. */
     const double *diagonal;
@@ -123,8 +121,8 @@ struct levelling {
     double *weights, *weighted; /* for each row, or else their means */
 
     /* To balance the residual. */
+    double *shifts, *last_sums; /* in the solve's units */
     const double *means, *excess_sums;
-    double *last_sums;
     double negligible, longest_shift;
 };
 
@@ -151,21 +149,21 @@ enum { REMOVED_SQUARES, LARGEST_REMOVED };
     KERNEL(TALLY_LARGEST,   tally_largest_row,   summing,      WARP_FORM,   TEAMS)                 \
     KERNEL(TALLY_SUMS,      tally_sums_row,      summing,      WARP_FORM,   TEAMS)                 \
     KERNEL(FINISH_MEANS,    finish_mean_row,     summing,      ONE_FORM,                           \
-           SUMS(MEAN_SQUARES) | MAXIMA(LARGEST_MEAN))                                              \
+           SUMS(RESULT_SQUARES, MEAN_SQUARES, LEFT_SQUARES) | MAXIMA(LARGEST_MEAN))                \
     KERNEL(SUBTRACT_MEANS,  subtract_mean_row,   summing,      ONE_FORM,                           \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))                                                \
     KERNEL(MEASURE_ROWS,    measure_row,         measuring,    ANY_STORAGE, 0)                     \
-    KERNEL(SAMPLE_DIGITS,   sample_digits_row,   measuring,    ANY_STORAGE,                        \
-           MAXIMA(FINEST_COUPLING, FINEST_DIAGONAL))                                               \
     KERNEL(JUDGE_PARTS,     judge_part_row,      judging,      ONE_FORM,                           \
-           SUMS(NULL_PARTS, LEAK_SQUARES) | MAXIMA(GREATEST_SLACK))                                \
-    KERNEL(ABSORB_SUMS,     absorb_row,          absorbing,    ANY_STORAGE, 0)                     \
+           SUMS(NULL_PARTS, LITERAL_PARTS, LEAK_SQUARES) | MAXIMA(GREATEST_SLACK))                 \
+    KERNEL(ABSORB_SUMS,     absorb_row,          other_diagonal, ANY_STORAGE, 0)                   \
+    KERNEL(MEND_DIAGONAL,   mend_diagonal_row,   other_diagonal, ANY_STORAGE, 0)                   \
+    KERNEL(SWAP_DIAGONAL,   swap_diagonal_row,   other_diagonal, ANY_STORAGE, 0)                   \
     KERNEL(LEVEL_ERRORS,    level_error_row,     weak_links,   ONE_FORM,                           \
            PURE | MAXIMA(LARGEST_LEVEL_ERROR))                                                     \
     KERNEL(ADD_EXCESS,      add_excess_row,      excess_terms, ONE_FORM,                           \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))                                                \
     KERNEL(WEIGH_LEVELS,    weigh_level_row,     levelling,    ONE_FORM,    PURE)                  \
-    KERNEL(CENTRING_SHIFT,  centring_shift_row,  levelling,    ONE_FORM,    PURE)                  \
+    KERNEL(CENTRE_LEVELS,   centre_level_row,    levelling,    ONE_FORM,    PURE)                  \
     KERNEL(BALANCING_SHIFT, balancing_shift_row, levelling,    ONE_FORM,    PURE)                  \
     KERNEL(SHIFT_LEVELS,    shift_level_row,     levelling,    ONE_FORM,    PURE)                  \
     KERNEL(CLEAR_EMPTY,     clear_empty_row,     projecting,   ONE_FORM,    PURE)                  \

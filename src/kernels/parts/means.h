@@ -124,7 +124,15 @@ ROW struct row finish_mean_row(const struct summing *in, int part, UNUSED int fo
         memcpy(&in->largest[part], &tally.largest, sizeof tally.largest);
     in->tallies[part] = zero;
 
-    struct row row = row_storing(in->means, mean);
+    double result = mean;
+    if (in->parts.literal && in->parts.literal[part] != 0 && in->on_literal != ITS_MEAN) {
+        if (in->on_literal == ITS_NEW_OFFSET)
+            in->offsets[part] = mean;
+        result = in->on_literal == ZERO ? 0 : in->offsets[part];
+    }
+    struct row row = row_storing(in->means, result);
+    row.total[RESULT_SQUARES] = result * result * size;
+    row.total[LEFT_SQUARES] = (mean - result) * (mean - result) * size;
     row.total[MEAN_SQUARES] = mean * mean * size;
     row.total[LARGEST_MEAN] = fabs(mean);
     return row;

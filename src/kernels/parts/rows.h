@@ -24,10 +24,12 @@ ROW struct row weigh_level_row(const struct levelling *in, int i, UNUSED int for
     return row;
 }
 
-ROW struct row centring_shift_row(const struct levelling *in, int part, UNUSED int form)
+ROW struct row centre_level_row(const struct levelling *in, int i, UNUSED int form)
 {
-    const double weight = in->weights[part];
-    return row_storing(in->shifts, weight > 0 ? -in->weighted[part] / weight : 0);
+    const double weight = on_part(&in->parts, in->weights, i);
+    const double level = weight > 0 ? on_part(&in->parts, in->weighted, i) / weight : 0;
+    const double x = in->x[i] - scaled(level, in->x_out);
+    return row_storing(in->x, is_finite(x) ? x : in->x[i]);
 }
 
 /* With an excess, the residual's sum over a part is linear in the level of x. The excess gives the

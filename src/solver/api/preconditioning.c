@@ -1,5 +1,6 @@
 /* Giving a solver its preconditioner: at set-up, and again when that one fails in a solve. */
 #include "solver/api/solver.h"
+#include "solver/parts/parts.h"
 
 /* `kept` goes on serving, whole or in part. Its memory stays with its owner. */
 static void keep(const struct preconditioner *kept, struct setup *setup)
@@ -8,7 +9,6 @@ static void keep(const struct preconditioner *kept, struct setup *setup)
     *m = *kept;
     m->memory.pieces = m->lasting.pieces = NULL;
     m->found_indefinite = false;
-    setup->kept = m->type->set_up != NULL;
     if (m->type->refresh)
         m->type->refresh(m, &setup->a, kept->own);
 }
@@ -35,14 +35,26 @@ static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
     bind(solver, system);
 }
 
+/* Also after a set-up that has failed, as the solver may well go on without it. */
+static void swap_back(struct queue *queue, const struct linear_operator *a)
+{
+    const cgsolve_status status = queue->status;
+    queue->status = CGSOLVE_OK;
+    swap_diagonals(queue, a);
+    queue->status = status != CGSOLVE_OK ? status : queue->status;
+}
+
 void precondition(cgsolve_solver *solver, struct system *system, const struct preconditioner *kept)
 {
     struct queue *queue = &solver->queue;
     struct setup *setup = &system->setup;
+    swap_diagonals(queue, &setup->a);
     if (kept)
         keep(kept, setup);
     else
         set_up_preconditioner(queue, solver->options.preconditioner, &setup->a, &setup->m);
+    swap_back(queue, &setup->a);
+    setup->kept = kept && (kept->type->set_up || solver->options.preconditioner == CGSOLVE_AUTO);
     bind(solver, system);
     if (queue->status == CGSOLVE_NO_MEMORY && setup->m.dispensable)
         settle_for_jacobi(solver, system);
@@ -74,7 +86,9 @@ static bool replace(void *owner, enum replacement which)
     system->plans.memory.pieces = NULL;
     system->setup.kept = false;
 
+    swap_diagonals(queue, &system->setup.a);
     const bool suits = set_up_replacement(solver, which);
+    swap_back(queue, &system->setup.a);
     if (suits) {
         bind(solver, system);
         make_plans(&system->plans);

@@ -16,6 +16,9 @@ static const struct {
 /* With no preconditioner, a curvature this far above the least diagonal entry shows bad scaling. */
 #define BADLY_SCALED 0x1p20
 
+/* A rounded null space may have a few negative eigenvalues, each of which turns a curvature. */
+enum { FEW_NEGATIVE = 256, NEGATIVE_IN_PART = 4 };
+
 /* A kept preconditioner is stale once it takes this many times as long as a fresh one. */
 #define STALE 2
 
@@ -53,7 +56,9 @@ void configure(struct solve *t, const struct configuration *configuration)
         m->structure == IDENTITY && least_diagonal > 0 ? BADLY_SCALED * least_diagonal : DBL_MAX;
     s->always_positive = m->structure != GENERAL_INVERSE;
     s->patience = patience(t);
-    s->slowest_pace = is_kept(t) && m->strong ? STALE * larger(m->pace, *t->replacer.pace) : 0;
+    const int rounded = t->a->known.null_space.literal_parts;
+    s->excuses = rounded > 0 ? FEW_NEGATIVE + NEGATIVE_IN_PART * (int64_t)rounded : 0;
+    s->slowest_pace = is_kept(t) ? STALE * larger(m->pace, *t->replacer.pace) : 0;
     t->work->coefficients = (struct coefficients){t->work->coefficients.steps};
 }
 

@@ -38,8 +38,10 @@ void dispel_doubts(struct solve *t)
     s->max_iterations = budget < s->max_iterations ? budget : s->max_iterations;
     s->slowest_pace = 0;
     s->polishing = true;
+    /* A guess is left as it is, and links that are weaker than A's rounding fix nothing. */
+    const bool may_gain = s->iterations > 0 && t->a->known.null_space.literal_parts == 0;
     for (double before = INFINITY; is_doubtful(t);) {
-        const bool may_go_on = s->iterations > 0 && s->iterations < s->max_iterations &&
+        const bool may_go_on = may_gain && s->iterations < s->max_iterations &&
                                s->best_norm < before / 2 && !t->interrupted;
         before = s->best_norm;
         if (!may_go_on || !restart_towards(t, FURTHER_GAIN * s->best_norm)) {

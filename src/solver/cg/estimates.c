@@ -4,7 +4,8 @@ void note_iteration(struct coefficients *c, const struct log_entry *entry, doubl
 {
     if (c->count == 0)
         c->older.residual_norm = c->newer.residual_norm = first_norm;
-    c->complete |= c->count == MOST_COEFFICIENTS || (c->count > 0 && entry->beta == 0);
+    c->complete |=
+        c->count == MOST_COEFFICIENTS || entry->alpha < 0 || (c->count > 0 && entry->beta == 0);
     if (!c->complete)
         c->steps[c->count++] = (struct lanczos_step){entry->alpha, entry->beta};
 

@@ -2,48 +2,49 @@
 #include "solver/cg/solve.h"
 #include "solver/parts/parts.h"
 
-/* A shift that is longer than this many times the largest entry of x would be a drift. */
-#define LONGEST_SHIFT 0x1p12
-
-static struct levelling levelling_of(const struct solve *t)
-{
-    return (struct levelling){t->a->known.null_space.parts, t->x, t->state->x_in, t->state->x_out};
-}
-
 void centre_levels(struct solve *t)
 {
     struct arena scratch = {t->queue};
+    const struct properties *a = &t->a->known;
     const int n = t->a->n;
-    struct levelling in = levelling_of(t);
-    in.diagonal = t->a->known.diagonal;
-    in.largest_entry = t->a->known.largest_entry;
-    in.weights = t->work->v.q;
-    in.weighted = t->work->v.r;
+    struct levelling in = {a->null_space.parts, t->x,        t->state->x_in,
+                           t->state->x_out,     a->diagonal, a->largest_entry,
+                           t->work->v.q,        t->work->v.r};
     queue_run(t->queue, STEP(WEIGH_LEVELS, vector_shape(n, F64), in));
-
     in.weights = means_of(&scratch, n, in.parts, in.weights).means;
     in.weighted = means_of(&scratch, n, in.parts, in.weighted).means;
-    in.shifts = arena_alloc(&scratch, in.parts.count, sizeof *in.shifts);
-    queue_run(t->queue, STEP(CENTRING_SHIFT, vector_shape(in.parts.count, F64), in));
-    queue_run(t->queue, STEP(SHIFT_LEVELS, vector_shape(n, F64), in));
+    queue_run(t->queue, STEP(CENTRE_LEVELS, vector_shape(n, F64), in));
     arena_free(&scratch);
+    if (t->queue->status == CGSOLVE_NO_MEMORY) /* x then stays where it is */
+        t->queue->status = CGSOLVE_OK;
 }
 
-/* The means at hand must be those of the best x's residual. */
-void balance_levels(struct solve *t)
+/* A shift that is longer than this many times the largest entry of x would be a drift. */
+#define LONGEST_SHIFT 0x1p12
+
+/* The means at hand must be those of the best x's residual. On the literal parts it is CG that
+ * moves x, once b's means are no longer taken out. */
+void balance_levels(struct solve *t, bool first)
 {
     const struct cg_state *s = t->state;
-    struct levelling *in = &t->levels;
-    if (!in->shifts) {
-        *in = levelling_of(t);
-        in->shifts = arena_zeros(&t->memory, in->parts.count, sizeof *in->shifts);
-        in->last_sums = arena_zeros(&t->memory, in->parts.count, sizeof *in->last_sums);
-        in->means = t->plans->extras->means.means;
-        in->excess_sums = t->a->known.null_space.excess_sums;
-        in->negligible = smaller(s->own_allowed, scaled(s->allowed, s->from_whole)) /
-                         (4 * sqrt(in->parts.count));
-        in->longest_shift = LONGEST_SHIFT * s->accepted.largest_x;
+    const struct null_space *null = &t->a->known.null_space;
+    const struct extras *extras = t->plans->extras;
+    const int count = null->parts.count;
+    const double allowed = smaller(s->own_allowed, scaled(s->allowed, s->from_whole));
+    const struct levelling in = {null->parts,
+                                 t->x,
+                                 s->x_in,
+                                 s->x_out,
+                                 .shifts = extras->shifts,
+                                 extras->shifts + count,
+                                 extras->means.means,
+                                 null->excess_sums,
+                                 allowed / (4 * sqrt(count)),
+                                 LONGEST_SHIFT * s->accepted.largest_x};
+    if (first) {
+        queue_zero(t->queue, in.shifts, count * sizeof *in.shifts);
+        queue_zero(t->queue, extras->means.offsets, count * sizeof *extras->means.offsets);
     }
-    queue_run(t->queue, STEP(BALANCING_SHIFT, vector_shape(in->parts.count, F64), *in));
-    queue_run(t->queue, STEP(SHIFT_LEVELS, vector_shape(t->a->n, F64), *in));
+    queue_run(t->queue, STEP(BALANCING_SHIFT, vector_shape(count, F64), in));
+    queue_run(t->queue, STEP(SHIFT_LEVELS, vector_shape(t->a->n, F64), in));
 }

@@ -22,13 +22,26 @@ static struct restart vectors_of(const struct cg *cg, bool guess)
                             cg->means.means};
 }
 
-/* And q holds what the known rows give. */
+/* And q holds what the known rows give, and the first p a first sweep's values for that. */
 static struct lifting lifting_of(const struct cg *cg, const double *candidate)
 {
     struct cg_state *s = cg->state;
-    return (struct lifting){
-        cg->a->known.values, &s->given, &s->b,   &s->x,
-        candidate,           &s->x_out, cg->v.q, vectors_of(cg, false).residual};
+    return (struct lifting){cg->a->known.values,
+                            &s->given,
+                            &s->b,
+                            &s->x,
+                            candidate,
+                            &s->x_out,
+                            cg->v.p[0],
+                            cg->v.q,
+                            vectors_of(cg, false).residual};
+}
+
+static void add_known_values(struct plan *plan, const struct cg *cg, const double *candidate)
+{
+    const struct shape rows = vector_shape(cg->a->n, F64);
+    plan_add(plan, STEP(SWEEP_KNOWN, rows, lifting_of(cg, candidate)));
+    plan_add(plan, STEP(SOLVE_KNOWN, rows, lifting_of(cg, candidate)));
 }
 
 static bool has_null_space(const struct cg *cg)
@@ -36,11 +49,11 @@ static bool has_null_space(const struct cg *cg)
     return cg->a->known.null_space.parts.count > 0;
 }
 
-static void add_projection(struct plan *plan, const struct cg *cg)
+static void add_projection(struct plan *plan, const struct cg *cg, enum on_literal on_literal)
 {
     double *residual = vectors_of(cg, false).residual;
-    add_means(plan, cg->means, residual);
-    update_with_totals(plan, cg, NOTE_NULL_NORM);
+    add_means(plan, cg->means, residual, on_literal);
+    update_with_totals(plan, cg, NOTE_MEANS);
     add_subtraction(plan, cg->means, residual);
 }
 
@@ -55,13 +68,13 @@ static void add_true_residual(struct plan *plan, const struct cg *cg)
     if (a->values.border.starts || has_null_space(cg))
         update_with_totals(plan, cg, NOTE_QUALITY);
     if (a->values.border.starts) {
-        plan_add(plan, STEP(SOLVE_KNOWN, rows, lifting_of(cg, in.candidate)));
+        add_known_values(plan, cg, in.candidate);
         plan_add(plan, STEP(ADD_BORDER, rows, lifting_of(cg, in.candidate)));
     }
     if (a->null_space.excess)
         plan_add(plan, STEP(ADD_EXCESS, rows, {a->null_space.excess, in.candidate, in.residual}));
     if (has_null_space(cg))
-        add_projection(plan, cg);
+        add_projection(plan, cg, ITS_OFFSET);
 }
 
 /* From the true residual to the first iteration. */
@@ -79,7 +92,7 @@ static void add_lifting(struct plan *plan, const struct cg *cg)
 {
     const struct shape rows = vector_shape(cg->a->n, F64);
     if (cg->a->known.values.border.starts)
-        plan_add(plan, STEP(SOLVE_KNOWN, rows, lifting_of(cg, NULL)));
+        add_known_values(plan, cg, NULL);
     plan_add(plan, STEP(LIFT, rows, lifting_of(cg, NULL)));
     update_with_totals(plan, cg, MEASURE_LIFTED);
 }
@@ -95,7 +108,7 @@ static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
     plan_add(plan, STEP(START, rows, vectors_of(cg, guess)));
     update_with_totals(plan, cg, guess || has_null_space(cg) ? MEASURE_RHS : START_FROM_ZERO);
     if (has_null_space(cg)) {
-        add_projection(plan, cg);
+        add_projection(plan, cg, ITS_NEW_OFFSET);
         update_with_totals(plan, cg, guess ? MEASURE_PROJECTED : START_FROM_PROJECTED);
     }
     if (guess) {
@@ -125,7 +138,7 @@ static void add_candidate(struct plan *plan, const struct cg *cg)
         return;
     }
     plan_add(plan, STEP(FORM_CORRECTION, rows, in));
-    add_means(plan, cg->means, in.candidate);
+    add_means(plan, cg->means, in.candidate, ZERO);
     plan_add(plan, STEP(ADD_CORRECTION, rows, in));
 }
 
@@ -141,6 +154,8 @@ static void add_check(struct plan *plan, const struct cg *cg)
     plan_add(plan, STEP(ACCEPT, rows, vectors_of(cg, false)));
     if (cg->a->known.values.pivots) {
         plan->skip = &cg->state->skip_known;
+        if (cg->a->known.values.border.starts)
+            plan_add(plan, STEP(SWEEP_PLACED, rows, lifting_of(cg, NULL)));
         plan_add(plan, STEP(PLACE_KNOWN, rows, lifting_of(cg, NULL)));
         plan_add(plan, STEP(KNOWN_RESIDUAL, rows, lifting_of(cg, NULL)));
         update_with_totals(plan, cg, NOTE_KNOWN_NORM);

@@ -30,7 +30,7 @@ static bool act_on(struct solve *t, struct verdict verdict)
         return check_moved_x(t);
     case BALANCE_X:
         return_to_best(t);
-        balance_levels(t);
+        balance_levels(t, t->balancings++ == 0);
         return check_moved_x(t);
     case REBUILD:
         replace(t, AFRESH, CGSOLVE_PRECONDITIONER_REBUILT);
@@ -60,10 +60,9 @@ static struct verdict refine(struct solve *t)
     struct circumstances c = {t->a->n, t->a->known.m_matrix, .leak = null->leak,
                               .start_norm = t->state->first_norm};
     double centred_floor = 0;
-    for (int centrings = 0, balancings = 0;;) {
+    for (int centrings = 0;;) {
         const double floor = t->state->accepted.floor;
         centrings = verdict.next == FALL_BACK ? 0 : centrings + (verdict.next == CENTRE_X);
-        balancings += verdict.next == BALANCE_X;
         centred_floor = verdict.next == CENTRE_X ? floor : centred_floor;
         c.found_indefinite = t->plans->setup->m.found_indefinite;
         c.in_f32 = t->configuration->real == F32;
@@ -73,9 +72,9 @@ static struct verdict refine(struct solve *t)
         c.may_start_over = t->plans->setup->ends_in_jacobi && !t->started_over;
         c.kept = is_kept(t);
         c.has_successor = has_successor(t->configuration->preconditioner) && !t->no_successor;
-        c.may_centre = null->parts.count > 0 && balancings == 0 && centrings < MOST_CENTRINGS &&
-                       floor > FLOOR_GROWTH * centred_floor;
-        c.may_balance = null->excess && balancings < MOST_BALANCINGS;
+        c.may_centre = null->parts.count > null->literal_parts && t->balancings == 0 &&
+                       centrings < MOST_CENTRINGS && floor > FLOOR_GROWTH * centred_floor;
+        c.may_balance = null->leak > 0 && t->balancings < MOST_BALANCINGS;
         verdict = verdict_on(t->state, &c);
         const bool moves_x = verdict.next == CENTRE_X || verdict.next == BALANCE_X;
         c.start_norm = moves_x ? (double)INFINITY : t->state->best_norm;
@@ -96,13 +95,14 @@ static struct verdict start_over(struct solve *t)
     const struct configuration *jacobi = t->plans->configurations + t->plans->count / 2;
     const struct cg_state before = *t->state;
     copy_vector(t, between, t->x);
+    t->options.use_guess = t->options.use_guess && t->guess_is_saved;
     if (t->options.use_guess)
         copy_vector(t, t->x, spare);
     copy_vector(t, spare, between);
 
     t->warnings |= CGSOLVE_FINISHED_WITH_JACOBI;
     t->started_over = true;
-    t->levels.shifts = NULL;
+    t->balancings = 0;
     if (!run_first_restart(t, jacobi, before.iterations))
         return (struct verdict){FINISH};
     struct verdict verdict = refine(t);
@@ -110,7 +110,7 @@ static struct verdict start_over(struct solve *t)
     t->jacobi_is_better =
         s->best_norm <= s->tolerance && before.stop != INDEFINITE && before.stop != PASSED;
     if (s->best_norm > s->tolerance && before.best_norm < s->best_norm &&
-        whole_norm(&before, before.best_norm) <= whole_norm(s, s->best_norm)) {
+        best_whole_norm(&before) <= best_whole_norm(s)) {
         copy_vector(t, t->x, spare);
         t->state->best_norm = before.best_norm;
         t->state->accepted = before.accepted;
@@ -153,7 +153,8 @@ static struct verdict overflow_at_once(struct solve *t)
 static struct verdict run_restarts(struct solve *t)
 {
     const struct cg_state *s = t->state;
-    if (t->options.use_guess && t->plans->extras->spare)
+    t->guess_is_saved = t->options.use_guess && t->plans->extras->spare;
+    if (t->guess_is_saved)
         copy_vector(t, t->plans->extras->spare, t->x);
     bool alive = run_first_restart(t, t->plans->configurations, 0);
     if (!alive && queue_ok(t->queue) && !s->refused) { /* the guess has swallowed b */
@@ -175,8 +176,8 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
     struct workspace *work = plans->work;
     struct queue *queue = work->memory.queue;
     struct cg_state *s = &work->polled.state;
-    struct solve t = {queue,    plans,    &plans->setup->a, work,          s, b, x,
-                      *options, replacer, {queue},          .reported = -1};
+    struct solve t = {queue, plans, &plans->setup->a, work,     s,
+                      b,     x,     *options,         replacer, .reported = -1};
     struct verdict verdict = run_restarts(&t);
     if (queue_ok(queue) && verdict.reason == CGSOLVE_CONVERGED) {
         note_pace(&t);
@@ -186,12 +187,11 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
     }
     if (queue_ok(queue))
         work->coefficients.energy = s->accepted.energy;
-    arena_free(&t.memory);
     const cgsolve_result result = {
         .reason = (int32_t)verdict.reason,
         .warnings = t.warnings | (misses_own_tolerance(s) ? CGSOLVE_SWAMPED_RHS : 0),
         .iterations = s->iterations,
-        .residual_norm = callers_norm(s, s->best_norm),
+        .residual_norm = callers_norm(s),
         .relative_residual = relative_residual(s),
         .preconditioner = t.configuration->preconditioner->kind,
         .precision = t.configuration->real == F32 ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
@@ -199,5 +199,8 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
         .imbalance = verdict.unbalanced ? scaled(s->imbalance, s->b_out) : 0};
     if (t.jacobi_is_better)
         replacer.replace(replacer.owner, JACOBI_FOR_GOOD);
+    else if ((t.warnings & CGSOLVE_PRECONDITIONER_CHANGED) &&
+             (t.started_over || (verdict.reason != CGSOLVE_CONVERGED && !verdict.unbalanced)))
+        replacer.replace(replacer.owner, AFRESH); /* the successor has proved no better */
     return result;
 }

@@ -27,14 +27,13 @@ struct solve {
     double *x;
     cgsolve_solve_options options;
     struct replacer replacer;
-    struct arena memory; /* for what few solves need */
     const struct configuration *configuration;
     int64_t reported; /* the iterations that the monitor knows of, or -1 */
-    bool interrupted, started_over;
+    bool interrupted, started_over, guess_is_saved;
+    int balancings;
     bool stale_for_good, no_successor; /* those replacements have failed */
     int64_t stale_iterations;          /* those before the last replacement */
     bool jacobi_is_better;             /* it has succeeded where M failed */
-    struct levelling levels;
     uint32_t warnings;
 };
 
@@ -56,8 +55,8 @@ void dispel_doubts(struct solve *t);
 
 /* progress.c. The first hands the new part of the log to the estimates and the monitor. */
 void report_progress(struct solve *t);
-double callers_norm(const struct cg_state *s, double norm);
+double callers_norm(const struct cg_state *s); /* of the best x's residual */
 
 /* levels.c. These move x along the null space, and leave it to be checked. */
 void centre_levels(struct solve *t);
-void balance_levels(struct solve *t);
+void balance_levels(struct solve *t, bool first);

@@ -21,6 +21,8 @@ const struct verdict overflow_verdict = {FINISH, .reason = CGSOLVE_OVERFLOW,
                                          "the solution lies beyond the range of double precision"};
 
 static struct verdict finish(cgsolve_reason reason, const char *explanation);
+static bool must_stop(const struct cg_state *s, const struct circumstances *c);
+static struct verdict stopped(const struct circumstances *c);
 static struct verdict once_solved(const struct cg_state *s, const struct circumstances *c);
 static struct verdict when_stuck(const struct cg_state *s, const struct circumstances *c);
 static struct verdict failure(const struct cg_state *s, const struct circumstances *c);
@@ -30,12 +32,8 @@ struct verdict verdict_on(const struct cg_state *s, const struct circumstances *
 {
     if (s->best_norm <= s->tolerance)
         return once_solved(s, c);
-    if (c->interrupted)
-        return finish(CGSOLVE_INTERRUPTED,
-                      "the solve was stopped; x can serve as a starting guess");
-    if (s->iterations >= s->max_iterations)
-        return finish(CGSOLVE_ITERATION_LIMIT,
-                      "the iterations allowed were not enough; x can serve as a starting guess");
+    if (must_stop(s, c))
+        return stopped(c);
     if (c->may_centre && NEAR * s->accepted.floor > s->tolerance)
         return (struct verdict){CENTRE_X};
 
@@ -58,6 +56,20 @@ static struct verdict finish(cgsolve_reason reason, const char *explanation)
     return (struct verdict){FINISH, .reason = reason, .explanation = explanation};
 }
 
+static bool must_stop(const struct cg_state *s, const struct circumstances *c)
+{
+    return c->interrupted || s->iterations >= s->max_iterations;
+}
+
+static struct verdict stopped(const struct circumstances *c)
+{
+    if (c->interrupted)
+        return finish(CGSOLVE_INTERRUPTED,
+                      "the solve was stopped; x can serve as a starting guess");
+    return finish(CGSOLVE_ITERATION_LIMIT,
+                  "the iterations allowed were not enough; x can serve as a starting guess");
+}
+
 #define ROUNDING_LEVEL 0x1p-40 /* the share of |b| that rounding in the making of b can explain */
 #define MOST_LEAKED                                                              \
     64 /* times what the rounding of the matrix could leave at x's present level \
@@ -68,7 +80,7 @@ static bool is_unbalanced(const struct cg_state *s)
 {
     const double allowed = smaller(s->own_allowed, scaled(s->allowed, s->from_whole));
     return s->imbalance > larger(allowed, ROUNDING_LEVEL * s->b_norm) &&
-           s->accepted.null_norm > allowed;
+           s->accepted.means_norm > allowed;
 }
 
 /* No iteration is left to do. */
@@ -77,9 +89,9 @@ static struct verdict once_solved(const struct cg_state *s, const struct circums
     if (meets_callers_tolerance(s) && s->accepted.null_norm <= s->own_allowed)
         return converged_verdict;
     if (c->may_balance && s->accepted.null_norm <= MOST_LEAKED * c->leak * s->accepted.largest_x)
-        return (struct verdict){BALANCE_X};
+        return must_stop(s, c) ? stopped(c) : (struct verdict){BALANCE_X};
     if (c->may_centre && NEAR * s->accepted.floor > s->accepted.null_norm)
-        return (struct verdict){CENTRE_X};
+        return must_stop(s, c) ? stopped(c) : (struct verdict){CENTRE_X};
     return meets_callers_tolerance(s) && !is_unbalanced(s) ? converged_verdict : failure(s, c);
 }
 
@@ -126,8 +138,9 @@ static double next_goal(const struct cg_state *s, double share_left)
 
 static struct verdict failure(const struct cg_state *s, const struct circumstances *c)
 {
-    const bool solved = s->best_norm <= larger(s->tolerance, FAR_FROM_SOLVED * s->b_norm) ||
-                        s->best_norm <= ROUNDING_LEVEL * s->imbalance;
+    const double in_range = range_norm(s->best_norm, &s->accepted);
+    const bool solved = in_range <= larger(s->tolerance, FAR_FROM_SOLVED * s->b_norm) ||
+                        in_range <= ROUNDING_LEVEL * s->imbalance;
     if (solved && is_unbalanced(s))
         return (struct verdict){FINISH, .reason = CGSOLVE_NOT_POSITIVE_DEFINITE,
                                 "the matrix is singular, and b inconsistent with it: on each part "

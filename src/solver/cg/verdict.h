@@ -19,8 +19,8 @@ struct circumstances {
     bool has_fallback; /* there is another configuration to go on with */
     bool kept;         /* M was made for an earlier matrix, and can be made again */
     bool has_successor;
-    bool may_start_over;          /* Jacobi has so far only gone on from what M reached */
-    bool may_centre, may_balance; /* x's levels in the null space */
+    bool may_start_over; /* Jacobi has so far only gone on from what M reached */
+    bool may_centre, may_balance;
 };
 
 struct verdict {
@@ -43,7 +43,7 @@ struct verdict {
 
 static inline double relative_residual(const struct cg_state *s)
 {
-    return s->given_norm > 0 ? whole_norm(s, s->best_norm) / s->given_norm : 0;
+    return s->given_norm > 0 ? best_whole_norm(s) / s->given_norm : 0;
 }
 
 struct verdict verdict_on(const struct cg_state *state, const struct circumstances *c);

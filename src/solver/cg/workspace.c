@@ -31,6 +31,9 @@ void make_extras(struct queue *queue, const struct linear_operator *a, struct ex
         extras->lifted = arena_alloc(&extras->memory, a->n, sizeof *extras->lifted);
     if (a->known.null_space.parts.count > 0)
         extras->means = prepare_means(&extras->memory, a->n, a->known.null_space.parts);
+    if (a->known.null_space.leak > 0)
+        extras->shifts =
+            arena_alloc(&extras->memory, extras->means.parts.count, 2 * sizeof(double));
 }
 
 void bind_preconditioner(const struct setup *setup, struct workspace *work,

@@ -34,6 +34,7 @@ struct extras {
     struct arena memory;
     double *lifted; /* b, where there are known values */
     struct summing means;
+    double *shifts; /* two for each part, where some are rounded */
     /* If Jacobi may have to start over, this holds the guess until then, and then the best x. */
     double *spare;
 };

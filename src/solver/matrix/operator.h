@@ -12,12 +12,14 @@ struct coordinates {
     double scale; /* a power of two that brings their extent near 1 */
 };
 
-/* The constant on each of these parts is a null vector of A. Where the caller's rows sum to zero
- * only roughly, A's diagonal is lower than the caller's by `excess`, and its sums are zero. */
+/* The constant on each of these parts is a null vector of A, or was one before rounding. */
 struct null_space {
     struct parts parts;
+    int literal_parts;
+    /* What was taken off the caller's diagonal in the other parts, so that their sums are zero. */
     const double *excess, *excess_sums; /* for each row and for each part; or NULL */
-    double leak; /* the norm that the excess may give the residual's means, if |x_i| <= 1 */
+    double leak; /* the norm that rounding may give the residual's means, if |x_i| <= 1 */
+    double *mended_diagonal; /* the one to set preconditioners up from, unless it is NULL */
 };
 
 /* A row is stiff if its diagonal entry is this many times the typical one. */
@@ -32,6 +34,7 @@ struct properties {
     double stiff; /* diagonal entries from here up, if it is not 0, are far above the typical one */
     bool has_empty_rows;   /* in the caller's matrix */
     bool m_matrix;         /* a dominant one, so it is definite but for `null_space` */
+    bool some_deficit;     /* a row has a slightly negative sum, as rounding leaves */
     bool mixed_units;      /* many rows have negative sums, so constants are not smooth */
     bool some_mixed_units; /* a few do, which may also be a boundary's doing */
     double coupling;       /* the greatest sum of |a_ij| / a_ii over j != i */

@@ -51,7 +51,8 @@ static void survey(struct stored_matrix *a)
 
     a->known.diagonal = a->reference.diagonal;
     a->known.coupling = rows.of[ROWS_COUPLING];
-    a->known.m_matrix = rows.of[ROWS_POSITIVE] == 0 && a->known.coupling <= 1 + ASSEMBLY_SHARE;
+    a->known.m_matrix = rows.of[ROWS_SIGNS] == 0 && rows.of[ROWS_NEGATIVE] == 0;
+    a->known.some_deficit = rows.of[ROWS_SIGNS] == SLIGHT_DEFICIT;
     a->known.mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 4.0;
     a->known.some_mixed_units = rows.of[ROWS_NEGATIVE] > a->n / 64.0;
     const double coupled = rows.of[ROWS_COUPLED];

@@ -1,17 +1,20 @@
 /* The null space: a constant on each connected part whose rows sum to zero. */
+#include "solver/matrix/stored.h"
 #include "solver/parts/parts.h"
 
 /* Row sums up to this share of the diagonal are zero as they stand. */
 #define EXACT_SHARE 0x1p-48
 
-/* Keeps the parts whose sums are rounding, and makes those sums zero. Returns false if none is. */
+/* Keeps the parts whose sums are zero or rounding. Returns false if there are none. */
 static bool judge(struct arena *memory, const struct matrix *a, struct properties *known)
 {
     struct queue *queue = memory->queue;
     struct arena scratch = {queue};
     struct null_space *null = &known->null_space;
+    null->parts.literal = arena_zeros(memory, null->parts.count, sizeof *null->parts.literal);
     struct judging in = {null->parts,
-                         .excess_sums = arena_alloc(memory, null->parts.count, sizeof(double))};
+                         .excess_sums = arena_alloc(memory, null->parts.count, sizeof(double)),
+                         a->n, known->some_deficit};
     for (enum measure measure = ROW_SUM; measure <= COUPLING_FINENESS; measure++) {
         const struct summing results = measure_parts(
             &scratch, (struct measuring){*a, in.parts, measure, power_of_two(1, known->exponent)});
@@ -26,18 +29,30 @@ static bool judge(struct arena *memory, const struct matrix *a, struct propertie
     if (all.of[NULL_PARTS] == 0)
         return false;
 
-    double *excess = arena_alloc(memory, a->n, sizeof *excess);
-    queue_run(queue, STEP(ABSORB_SUMS, a->shape, {*a, in.parts, excess}));
-    *null = (struct null_space){in.parts, excess, in.excess_sums, sqrt(all.of[LEAK_SQUARES])};
+    null->literal_parts = (int)all.of[LITERAL_PARTS];
+    null->leak = sqrt(all.of[LEAK_SQUARES]);
+    null->excess_sums = in.excess_sums;
+    struct arena excess = {queue};
+    double *taken = arena_alloc(&excess, a->n, sizeof *taken);
+    queue_run(queue, STEP(ABSORB_SUMS, a->shape, {*a, in.parts, taken}));
+    if (all.of[NULL_PARTS] > null->literal_parts) {
+        null->excess = taken;
+        arena_adopt(memory, &excess);
+    }
+    arena_free(&excess);
+    if (null->literal_parts > 0) {
+        null->mended_diagonal = arena_alloc(memory, a->n, sizeof *null->mended_diagonal);
+        queue_run(queue, STEP(MEND_DIAGONAL, a->shape, {*a, in.parts, null->mended_diagonal}));
+    }
     return true;
 }
 
-static bool seems_rounded(struct queue *queue, const struct matrix *a, int exponent)
+void swap_diagonals(struct queue *queue, const struct linear_operator *a)
 {
-    const struct shape sample = {SAMPLED_ROWS, F64, a->shape.form & SLICED};
-    const struct totals finest =
-        queue_measure(queue, STEP(SAMPLE_DIGITS, sample, {*a, .a_out = power_of_two(1, exponent)}));
-    return shows_rounding(finest.of[FINEST_COUPLING], finest.of[FINEST_DIAGONAL]);
+    double *other = a->known.null_space.mended_diagonal;
+    if (other)
+        queue_run(queue, STEP(SWAP_DIAGONAL, a->entries->reference.shape,
+                              {a->entries->reference, .diagonal = other}));
 }
 
 void find_null_space(struct arena *memory, const struct matrix *a, double least_share,
@@ -45,8 +60,7 @@ void find_null_space(struct arena *memory, const struct matrix *a, double least_
 {
     if (least_share >= SLIGHT_SUM)
         return;
-    if (least_share > ASSEMBLY_SHARE && known->m_matrix &&
-        !seems_rounded(memory->queue, a, known->exponent)) { /* as in a long time step */
+    if (least_share > ASSEMBLY_SHARE && !known->some_deficit) { /* as in a long time step */
         known->bottleneck = smaller(known->bottleneck, least_share * known->least_diagonal);
         return;
     }
@@ -94,7 +108,7 @@ double project(struct queue *queue, const struct linear_operator *a, const doubl
         struct arena scratch = {queue};
         struct plan plan = {&scratch, .repeats = 2}; /* a large mean leaves its rounding behind */
         const struct summing means = prepare_means(&scratch, a->n, parts);
-        add_means(&plan, means, projected);
+        add_means(&plan, means, projected, ITS_MEAN);
         add_subtraction(&plan, means, projected);
         plan_run(&plan);
         arena_free(&scratch);

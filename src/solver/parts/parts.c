@@ -41,16 +41,19 @@ enum { CHUNKS = 1 << 14 };
 struct summing prepare_means(struct arena *memory, int n, struct parts parts)
 {
     const int row_bits = 64 - __builtin_clzll((uint64_t)n);
-    return (struct summing){n,
-                            (n / CHUNKS / WARP + 2) * WARP,
-                            63 - row_bits,
-                            parts,
-                            arena_zeros(memory, parts.count, sizeof(struct tally)),
-                            .means = arena_alloc(memory, parts.count, sizeof(double))};
+    return (struct summing){
+        n,
+        (n / CHUNKS / WARP + 2) * WARP,
+        63 - row_bits,
+        parts,
+        arena_zeros(memory, parts.count, sizeof(struct tally)),
+        .means = arena_alloc(memory, parts.count, sizeof(double)),
+        .offsets = parts.literal ? arena_zeros(memory, parts.count, sizeof(double)) : NULL};
 }
 
-void add_means(struct plan *plan, struct summing in, double *values)
+void add_means(struct plan *plan, struct summing in, double *values, enum on_literal on_literal)
 {
+    in.on_literal = on_literal;
     const struct shape chunks = {(in.n - 1) / in.chunk + 1, F64, WHOLE_WARP, .row_cost = in.chunk};
     in.values = values;
     plan_add(plan, STEP(TALLY_LARGEST, chunks, in));
@@ -69,7 +72,7 @@ struct summing means_of(struct arena *memory, int n, struct parts parts, double 
     struct summing in = prepare_means(memory, n, parts);
     struct plan plan = {memory, .repeats = 1};
     in.largest = arena_alloc(memory, parts.count, sizeof *in.largest);
-    add_means(&plan, in, values);
+    add_means(&plan, in, values, ZERO);
     plan_run(&plan);
     return in;
 }

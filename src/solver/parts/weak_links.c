@@ -18,7 +18,9 @@ double level_error(struct queue *queue, const struct linear_operator *a, double 
         const struct parts sets = find_parts(&scratch, (struct labelling){*matrix, weak}, &found);
         const struct weak_links in = {
             means_of(&scratch, a->n, sets, r).means,
-            measure_parts(&scratch, (struct measuring){*matrix, sets, CUT}).means};
+            measure_parts(&scratch,
+                          (struct measuring){*matrix, sets, CUT, .null = a->known.null_space.parts})
+                .means};
         const struct step errors = STEP(LEVEL_ERRORS, vector_shape(sets.count, F64), in);
         error = larger(error, queue_measure(queue, errors).of[LARGEST_LEVEL_ERROR]);
         arena_free(&scratch);
