@@ -306,10 +306,10 @@ typedef struct cgsolve_result {
 } cgsolve_result;
 
 /* Solves Ax = b, and returns when x is ready. It allocates only to replace a preconditioner, to
- * project b, to move x along a null vector, or to look into weak couplings.
- * b and x hold n values, and may
- * be the same array. CGSOLVE_OK means that x and *result are written, not that x converged: look
- * at result->reason. A refusal leaves x as it was. `options` and `result` may be NULL. */
+ * project b, to centre x along a null vector, or to look into weak couplings. b and x hold n
+ * values, and may be the same array. CGSOLVE_OK means that x and *result are written, not that x
+ * converged: look at result->reason. A refusal leaves x as it was. `options` and `result` may be
+ * NULL. */
 CGSOLVE_API cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
                                          const cgsolve_solve_options *options,
                                          cgsolve_result *result, cgsolve_error *error);

@@ -78,7 +78,7 @@ START_TEST(auto_does_not_keep_jacobi_once_the_diagonal_has_lost_its_lead)
     update_keeping(solver, &after);
     const struct outcome outcome = solve_with(solver, &after, request);
     cgsolve_solver_destroy(solver);
-    assert_converges(&outcome, 110);
+    assert_converges(&outcome, 45);
     ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_MULTIGRID);
     ck_assert_uint_eq(outcome.result.warnings, CGSOLVE_PRECONDITIONER_REBUILT);
 }

@@ -36,9 +36,10 @@ class Trial:
         self.log(result)
         return result
 
-    def _projects_less(self, result):
-        """The few values of a small part may happen not to show that they were rounded."""
-        return self.projects and result.imbalance < (1 - 1e-10) * self.imbalance
+    def _takes_some_part_literally(self, result):
+        """Tell whether a part seems to have been rounded into one that is plainly definite."""
+        found = result.imbalance or self.projects
+        return self.recipe.digits and found and result.imbalance < (1 - 1e-10) * self.imbalance
 
     def _untruths(self, result):
         a, x, known = self.system.a, result.x, self.system.known
@@ -53,7 +54,7 @@ class Trial:
             self.projects
             and abs(result.imbalance - self.imbalance) > 1e-10 * self.imbalance + doubt
         ):
-            if not (self.recipe.digits and self._projects_less(result)):
+            if not self._takes_some_part_literally(result):
                 yield "wrong-projection", f"{result.imbalance:.7g}, not {self.imbalance:.7g}"
             return  # its residual is then that of another b
         if result.converged and true > self.tolerance * (1 + 1e-10) + doubt:
@@ -75,6 +76,8 @@ class Trial:
             yield "called-indefinite", result.explanation
 
     def _mishandled_imbalance(self, solver, result):
+        if self._takes_some_part_literally(result):
+            return
         doubt = 0.05 * self.imbalance + 8 * EPSILON * norm(self.system.b)
         if (
             not self.projects
@@ -84,7 +87,7 @@ class Trial:
             yield "wrong-imbalance", f"{result.imbalance:.3g}, not {self.imbalance:.3g}"
         if not self.is_clearly_off or result.status == "iteration-limit":
             return
-        if self.recipe.digits and (result.converged or self._projects_less(result)):
+        if self.recipe.digits and (result.converged or result.residual_norm < self.imbalance):
             return  # rounded, the matrix is no longer singular, and may well have a solution
         least_squares = (
             result.status == "not-positive-definite"

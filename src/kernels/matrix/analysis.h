@@ -10,20 +10,20 @@ ROW struct row survey_rows_row(const struct survey *in, int i, int form)
 {
     const struct matrix *a = &in->a;
     const struct terms terms = terms_of(a, i, form);
-    double others = 0, sum = 0, earlier = 0, greatest = 0;
+    double others = 0, sum = 0, earlier = 0;
     FOR_TERMS(k, terms, form) {
         const struct term term = term_of(a, &terms, k, form);
         others += term.column == i ? 0 : fabs(term.value);
         sum += term.value;
-        greatest = larger(greatest, term.column != i ? term.value : 0);
         earlier = larger(earlier, term.column < i ? fabs(term.value) : 0);
     }
 
     const double diagonal = diagonal_of(a, i, form);
     struct row row = empty_row();
     row.total[ROWS_FIRST_ZERO_DIAGONAL] = flag_row(diagonal == 0 && others > 0, i);
+    const bool positive = sum - diagonal + others > ASSEMBLY_SHARE * diagonal;
     const bool deficit = (sum < -ASSEMBLY_SHARE * diagonal) & (sum > -SLIGHT_SUM * diagonal);
-    row.total[ROWS_SIGNS] = deficit ? SLIGHT_DEFICIT : greatest > 0 ? POSITIVE_ENTRY : 0;
+    row.total[ROWS_SIGNS] = deficit ? SLIGHT_DEFICIT : positive ? POSITIVE_ENTRY : 0;
     row.total[ROWS_NEGATIVE] = sum < -SLIGHT_SUM * diagonal;
     if (diagonal > 0 && others > 0) {
         row.total[ROWS_COUPLED] = 1;

@@ -144,6 +144,7 @@ struct residual {
 
 #define TABLED_FORMS(F) F(ANY) F(2) F(3) F(4) F(13)
 
+#define USUAL_FORMS(F) F(ANY) F(USUAL_CSR) F(USUAL_DIAGONALS)
 #define SOURCE_FORMS(F) TEAMS_WITH(F, 0) TEAMS_WITH(F, USUAL_CSR)
 
 // clang-format off
@@ -166,13 +167,13 @@ struct residual {
     KERNEL(CHECK_ENTRIES,   check_entries_row,   validation, ONE_FORM, ENTRIES_TOTALS)             \
     KERNEL(CHECK_ROWS,      check_rows_row,      validation, SOURCE_FORMS, TEAMS | ENTRIES_TOTALS) \
     KERNEL(COUNT_OFFSETS,   count_offsets_row,   validation, ONE_FORM, PURE | SUMS(OFFSETS_USED))  \
-    KERNEL(CHECK_DIAGONAL,  check_diagonal_row,  validation, ONE_FORM,                             \
+    KERNEL(CHECK_DIAGONAL,  check_diagonal_row,  validation, USUAL_FORMS,                          \
            PURE | SUMS(DIAGONAL_NONZERO) |                                                         \
            MAXIMA(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST,              \
                   DIAGONAL_LARGEST, DIAGONAL_SOME_KNOWN))                                          \
-    KERNEL(MARK_KNOWN,      mark_known_row,      marking,    ONE_FORM, MAXIMA(SOME_PENALTY))       \
+    KERNEL(MARK_KNOWN,      mark_known_row,      marking,    USUAL_FORMS, MAXIMA(SOME_PENALTY))    \
     KERNEL(UNMARK_MIRRORS,  unmark_mirrors_row,  marking,    ONE_FORM, 0)                          \
-    KERNEL(STORE_DIAGONALS, store_diagonals_row, storing,    ONE_FORM, 0)                          \
+    KERNEL(STORE_DIAGONALS, store_diagonals_row, storing,    USUAL_FORMS, 0)                       \
     KERNEL(COUNT_TERMS,     count_terms_row,     slicing,    TEAM_FORMS, TEAMS)                    \
     KERNEL(SIZE_SLICES,     size_slice_row,      slicing,    ONE_FORM, MAXIMA(SOME_ROW_CUT))       \
     KERNEL(SIZE_TAILS,      size_tail_row,       slicing,    ONE_FORM, 0)                          \

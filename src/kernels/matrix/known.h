@@ -11,9 +11,9 @@
  * move x_j. A matrix that is merely scaled badly fails the second test. */
 ROW bool is_negligible(const struct source *s, double entry, double pivot, int j)
 {
-    const double share = fabs(entry / pivot);
-    return entry == 0 || (share <= VANISHING &&
-                          share * fabs(entry) <= VANISHING * fabs(source_diagonal_entry(s, j)));
+    if (entry == 0 || fabs(entry) > VANISHING * fabs(pivot))
+        return entry == 0;
+    return fabs(entry / pivot * entry) <= VANISHING * fabs(source_diagonal_entry(s, j));
 }
 
 enum row_kind { UNKNOWN_ROW, LONE_ROW, PENALTY_ROW };
@@ -32,10 +32,11 @@ ROW enum row_kind kind_of_row(const struct source *s, int i, double pivot)
     return kind;
 }
 
-ROW struct row mark_known_row(const struct marking *in, int i, UNUSED int form)
+ROW struct row mark_known_row(const struct marking *in, int i, int form)
 {
-    const double pivot = source_diagonal_entry(&in->source, i);
-    const enum row_kind kind = kind_of_row(&in->source, i, pivot);
+    const struct source s = specialised(&in->source, form);
+    const double pivot = source_diagonal_entry(&s, i);
+    const enum row_kind kind = kind_of_row(&s, i, pivot);
     struct row row = row_storing(in->pivots, kind != UNKNOWN_ROW ? pivot : 0);
     row.total[SOME_PENALTY] = kind == PENALTY_ROW;
     return row;

@@ -32,21 +32,37 @@ struct source {
     const double *pivots; /* if given, a row and a column read as empty where this is not zero */
 };
 
-/* The form of a kernel on the commonest CSR: both triangles in double, with 32-bit indices. */
-enum { USUAL_CSR = OWN_FLAG };
+/* The forms of a kernel on the commonest sources. They have both triangles in double, and are CSR
+ * with 32-bit indices, or diagonals that each lie in one piece. */
+enum { USUAL_CSR = OWN_FLAG, USUAL_DIAGONALS = OWN_FLAG << 1 };
+
+ROW int usual_form(const struct source *s)
+{
+    if (!s->upper || !s->lower || s->values.type != F64 || s->pivots)
+        return ANY;
+    if (!s->pointers)
+        return s->stride == 1 ? USUAL_DIAGONALS : 0;
+    return !s->wide_pointers && !s->wide_columns && s->base == 0 ? USUAL_CSR : 0;
+}
 
 /* The source, with what its form tells of it as constants. */
 ROW struct source specialised(const struct source *source, int form)
 {
     struct source s = *source;
-    if (form & USUAL_CSR) {
+    if (form & (USUAL_CSR | USUAL_DIAGONALS)) {
         s.upper = s.lower = true;
         s.values.type = F64;
+        s.pivots = NULL;
+    }
+    if (form & USUAL_CSR) {
         s.wide_pointers = s.wide_columns = false;
         s.base = 0;
-        s.pivots = NULL;
         if (!s.pointers)
             __builtin_unreachable();
+    }
+    if (form & USUAL_DIAGONALS) {
+        s.pointers = NULL;
+        s.stride = 1;
     }
     return s;
 }

@@ -4,9 +4,9 @@
 #include "kernels/matrix/validation.h"
 
 /* Rows past the matrix pad the diagonals with zeros. */
-ROW struct row store_diagonals_row(const struct storing *in, int i, UNUSED int form)
+ROW struct row store_diagonals_row(const struct storing *in, int i, int form)
 {
-    const struct source *s = &in->source;
+    const struct source usual = specialised(&in->source, form), *s = &usual;
     if (in->first == 0)
         in->values[i] = i < s->n ? scaled(source_diagonal_entry(s, i), in->scale) : 0;
     for (int d = in->first > 0 ? in->first : 1; d < in->end; d++) {

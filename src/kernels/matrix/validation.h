@@ -132,13 +132,9 @@ ROW struct row check_entries_row(const struct validation *in, int index, UNUSED 
 {
     const struct team alone = {0, 1};
     const int i = in->first_row + index;
-    struct source s = in->source;
-    if (s.pointers || s.values.type != F64 || !s.upper || !s.lower || s.stride != 1 || s.pivots)
+    if (usual_form(&in->source) != USUAL_DIAGONALS)
         return check_entries(in, &in->source, i, alone);
-    s.pointers = s.pivots = NULL;
-    s.values.type = F64;
-    s.upper = s.lower = true;
-    s.stride = 1;
+    const struct source s = specialised(&in->source, USUAL_DIAGONALS);
     return check_entries(in, &s, i, alone);
 }
 
@@ -156,9 +152,10 @@ ROW struct row count_offsets_row(const struct validation *in, int offset, UNUSED
     return row;
 }
 
-ROW struct row check_diagonal_row(const struct validation *in, int i, UNUSED int form)
+ROW struct row check_diagonal_row(const struct validation *in, int i, int form)
 {
-    const double value = source_diagonal_entry(&in->source, i);
+    const struct source s = specialised(&in->source, form);
+    const double value = source_diagonal_entry(&s, i);
     struct row row = empty_row();
     if (value != 0 && is_finite(value)) {
         row.total[DIAGONAL_NONZERO] = 1;
@@ -166,8 +163,7 @@ ROW struct row check_diagonal_row(const struct validation *in, int i, UNUSED int
         row.total[DIAGONAL_FIRST_NEGATIVE] = flag_row(value < 0, i);
         row.total[DIAGONAL_TINIEST] = EXPONENT_CEILING - exponent_of(value);
         row.total[DIAGONAL_LARGEST] = fabs(value);
-        row.total[DIAGONAL_SOME_KNOWN] =
-            !in->source.pivots && kind_of_row(&in->source, i, value) != UNKNOWN_ROW;
+        row.total[DIAGONAL_SOME_KNOWN] = !s.pivots && kind_of_row(&s, i, value) != UNKNOWN_ROW;
     }
     return row;
 }

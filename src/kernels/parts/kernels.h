@@ -31,8 +31,8 @@ struct labelling {
     int64_t *numbers; /* of the parts, at their first rows */
 };
 
-/* The totals of FIND_ROOTS and NUMBER_PARTS. */
-enum { ROOTS };
+/* The totals of PLANT_TREES, the first of which FIND_ROOTS also has, and of NUMBER_PARTS. */
+enum { ROOTS, SOME_GROUNDED };
 enum { GREATEST_WEAK, GREATEST_SHARE }; /* of the couplings left out; of row sum to diagonal */
 
 /* A part's sum while it is made, in fixed point. All are zero between sums. */
@@ -140,11 +140,12 @@ enum { REMOVED_SQUARES, LARGEST_REMOVED };
 #define ANY_STORAGE(F) GENERAL_FORMS(F, 0)
 
 #define PARTS_KERNELS(KERNEL)                                                                      \
-    KERNEL(PLANT_TREES,     plant_row,           labelling,    ANY_STORAGE, 0)                     \
+    KERNEL(PLANT_TREES,     plant_row,           labelling,    STORED_FORMS,                       \
+           SUMS(ROOTS) | MAXIMA(SOME_GROUNDED))                                                    \
     KERNEL(JOIN_TREES,      join_row,            labelling,    ANY_STORAGE, 0)                     \
     KERNEL(FIND_ROOTS,      find_root_row,       labelling,    ONE_FORM,    SUMS(ROOTS))           \
     KERNEL(COUNT_ROOTS,     count_root_row,      labelling,    ONE_FORM,    0)                     \
-    KERNEL(NUMBER_PARTS,    number_row,          labelling,    ANY_STORAGE,                        \
+    KERNEL(NUMBER_PARTS,    number_row,          labelling,    STORED_FORMS,                       \
            MAXIMA(GREATEST_WEAK, GREATEST_SHARE))                                                  \
     KERNEL(TALLY_LARGEST,   tally_largest_row,   summing,      WARP_FORM,   TEAMS)                 \
     KERNEL(TALLY_SUMS,      tally_sums_row,      summing,      WARP_FORM,   TEAMS)                 \

@@ -47,10 +47,14 @@ ROW struct row plant_row(const struct labelling *in, int i, int form)
     const double diagonal = diagonal_of(&in->a, i, form);
     const bool grounded = diagonal == 0 || (in->grounds && fabs(sum) >= SLIGHT_SUM * diagonal);
     in->parents[i] = grounded ? GROUND : parent;
-    return empty_row();
+    struct row row = empty_row();
+    row.total[ROOTS] = !grounded & (parent == i);
+    row.total[SOME_GROUNDED] = grounded & (diagonal != 0);
+    return row;
 }
 
-/* A row that has reached the ground can stop, as each coupling is also seen from its other end. */
+/* Each coupling is seen from both ends. So a row that has reached the ground can stop, or, if there
+ * is no ground, a row can leave its earlier neighbours to themselves. */
 ROW struct row join_row(const struct labelling *in, int i, int form)
 {
     int root = root_of(in->parents, i);
@@ -60,9 +64,12 @@ ROW struct row join_row(const struct labelling *in, int i, int form)
     for (int k = terms.count - 1, links = 0; k >= 0 && links < in->most_links && root != GROUND;
          k--) {
         const struct term term = term_of(&in->a, &terms, k, form);
+        if (term.column < i && !in->grounds)
+            break;
         if (term.column == i || fabs(term.value) <= in->firm)
             continue;
-        root = unite(in->parents, root, term.column);
+        if (shared_load(&in->parents[term.column]) != root)
+            root = unite(in->parents, root, term.column);
         links++;
     }
     return empty_row();

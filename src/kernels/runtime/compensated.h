@@ -8,7 +8,7 @@
 
 struct compensated {
     double sum, error;
-    double rounded; /* the sizes of all that was rounded in forming `error` */
+    double lost; /* the sum of the sizes of the terms of `error` */
 };
 
 ROW struct compensated starting_at(double value)
@@ -23,7 +23,7 @@ ROW struct compensated less_product(struct compensated c, double a, double x)
     const double lost = ((c.sum - (next - taken)) + (product - taken)) + fma(-a, x, -product);
     c.sum = next;
     c.error += lost;
-    c.rounded += lost != 0 ? fabs(lost) + fabs(c.error) : 0;
+    c.lost += fabs(lost);
     return c;
 }
 
@@ -32,8 +32,9 @@ ROW double value_of(struct compensated c)
     return c.sum + c.error;
 }
 
-/* How far the value may be off, beyond its own last digit. It is 0 if no step was rounded. */
+/* How far the value may be off, beyond its own last digit. That is a bound for up to 128 terms,
+ * and generous for any more. It is 0 if no step was rounded. */
 ROW double noise_of(struct compensated c)
 {
-    return UNIT_ROUNDOFF * c.rounded;
+    return 0x1p-46 * c.lost;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 // clang-format off
 #ifdef __CUDACC__
@@ -73,7 +74,11 @@ ROW bool is_finite(double value)
 /* The e of value = m 2^e, with 1 <= |m| < 2. The value is finite and not zero. */
 ROW int exponent_of(double value)
 {
-    return ilogb(value);
+    const bool subnormal = fabs(value) < DBL_MIN; /* ilogb is a call, and would stop vectorising */
+    const double normal = subnormal ? value * 0x1p64 : value;
+    uint64_t bits = 0;
+    memcpy(&bits, &normal, sizeof bits);
+    return (int)(bits >> 52 & 0x7FF) - 1023 - (subnormal ? 64 : 0);
 }
 
 /* Plus or minus a power of two, in two factors, as it may lie beyond the range of one double. */

@@ -154,8 +154,9 @@ static struct verdict failure(const struct cg_state *s, const struct circumstanc
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix is indefinite: it has eigenvalues of both signs, and conjugate "
                       "gradients needs a definite one");
-    /* Under a cycle, the flat direction may as well be the cycle's doing. */
-    if (!c->m_matrix && s->stop == SINGULAR && s->always_positive &&
+    /* Under a cycle, the flat direction may as well be the cycle's doing, and in a literal part
+     * rounding's. */
+    if (!c->m_matrix && s->stop == SINGULAR && s->always_positive && s->excuses == 0 &&
         s->best_norm > CLEAR_OF_FLOOR * s->accepted.floor)
         return finish(CGSOLVE_NOT_POSITIVE_DEFINITE,
                       "the matrix looks singular, and b inconsistent with it");

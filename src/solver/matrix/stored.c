@@ -32,7 +32,8 @@ static void store_diagonals(const struct source *source, struct stored_matrix *a
     for (; in.first < all; in.first = in.end) {
         in.end = all - in.first > at_once ? in.first + at_once : all;
         queue_run(a->memory.queue,
-                  STEP(STORE_DIAGONALS, source_shape((int)pitch, at_once * pitch), in));
+                  STEP(STORE_DIAGONALS,
+                       usual_shape(source, source_shape((int)pitch, at_once * pitch)), in));
     }
 }
 

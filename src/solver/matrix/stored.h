@@ -67,7 +67,14 @@ static inline struct shape source_shape(int rows, int64_t entries)
     return (struct shape){rows, F64, .row_cost = (int)smaller((double)entries / rows, rows)};
 }
 
-/* The same with a team for each row. */
+/* A step over them for a kernel that has USUAL_FORMS. */
+static inline struct shape usual_shape(const struct source *s, struct shape shape)
+{
+    shape.form = usual_form(s);
+    return shape;
+}
+
+/* A step over them with a team for each row. */
 static inline struct shape source_teams(const struct source *s)
 {
     struct shape shape = team_shape(s->n, F64, s->entries + (int64_t)s->count * s->n, NULL);
@@ -78,9 +85,7 @@ static inline struct shape source_teams(const struct source *s)
 /* The same for a kernel that has SOURCE_FORMS. */
 static inline struct shape specialised_teams(const struct source *s)
 {
-    const bool usual = s->pointers && s->upper && s->lower && s->values.type == F64 &&
-                       !s->wide_pointers && !s->wide_columns && s->base == 0 && !s->pivots;
     struct shape shape = source_teams(s);
-    shape.form |= usual ? USUAL_CSR : 0;
+    shape.form |= usual_form(s) & USUAL_CSR;
     return shape;
 }

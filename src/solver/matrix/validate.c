@@ -172,7 +172,8 @@ static struct totals check_entries(struct arena *staging, const struct descripto
 
 static struct totals check_main_diagonal(struct queue *queue, const struct validation *in)
 {
-    return queue_measure(queue, STEP(CHECK_DIAGONAL, vector_shape(in->source.n, F64), *in));
+    const struct shape rows = usual_shape(&in->source, vector_shape(in->source.n, F64));
+    return queue_measure(queue, STEP(CHECK_DIAGONAL, rows, *in));
 }
 
 static void note_counts(struct arena *scratch, const struct validation *in,
@@ -198,7 +199,8 @@ static void set_known_aside(struct arena *staging, const struct descriptor *d,
     const struct marking marking = {in->source, arena_alloc(&memory, a->n, sizeof(double))};
     const struct shape rows = vector_shape(a->n, F64);
     const bool penalised =
-        queue_measure(queue, STEP(MARK_KNOWN, rows, marking)).of[SOME_PENALTY] > 0;
+        queue_measure(queue, STEP(MARK_KNOWN, usual_shape(&in->source, rows), marking))
+            .of[SOME_PENALTY] > 0;
     if (!in->source.upper || !in->source.lower)
         queue_run(queue, STEP(UNMARK_MIRRORS, rows, marking));
 

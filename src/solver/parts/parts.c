@@ -16,12 +16,14 @@ struct parts find_parts(struct arena *memory, struct labelling how, struct total
     const struct shape rows = vector_shape(n, F64);
     how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
     how.labels = arena_alloc(memory, n, sizeof *how.labels);
-    queue_run(queue, STEP(PLANT_TREES, how.a.shape, how));
+    const struct totals planted = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
+    how.grounds = planted.of[SOME_GROUNDED] > 0;
     how.most_links = FIRST_LINKS;
     if (how.grounds)
         queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
     how.most_links = INT_MAX;
-    queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
+    if (how.grounds || planted.of[ROOTS] > 1)
+        queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
     const int count = (int)queue_measure(queue, STEP(FIND_ROOTS, rows, how)).of[ROOTS];
 
     *found = (struct totals){{0}};

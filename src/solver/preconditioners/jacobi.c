@@ -21,4 +21,4 @@ static struct array add_jacobi(struct plan *plan, const struct preconditioning *
 const struct preconditioner_type no_preconditioner = {CGSOLVE_NONE, "none", IDENTITY,
                                                       .add_apply = add_identity};
 const struct preconditioner_type jacobi_preconditioner = {CGSOLVE_JACOBI, "jacobi", DIAGONAL,
-                                                          .add_apply = add_jacobi, .pace = 1.5};
+                                                          .add_apply = add_jacobi, .pace = 0.5};
