@@ -120,7 +120,11 @@ class Trial:
             unsuited = "does not suit" in str(refusal) and "definite" not in str(refusal)
             # Replaced rows can leave a tiny matrix triangular, which reads as one stored half.
             triangular = not (sp.triu(system.a, 1).nnz and sp.tril(system.a, -1).nnz)
-            if system.is_definite and not unsuited and not (triangular and "triangle" in str(refusal)):
+            if (
+                system.is_definite
+                and not unsuited
+                and not (triangular and "triangle" in str(refusal))
+            ):
                 yield "refused", str(refusal)
             return
         with solver:

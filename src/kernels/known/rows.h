@@ -21,12 +21,10 @@ ROW struct compensated less_border(double start, const struct border *border, co
 
 /* One Jacobi sweep over a known row, from `swept` or else from b / pivot. Penalty rows may touch
  * each other, so weakly that two sweeps settle them. */
-ROW struct row sweep(const struct lifting *in, int i, const double *x, struct power x_out,
-                     const double *swept, double *out)
+ROW double sweep(const struct lifting *in, int i, const double *x, struct power x_out,
+                 const double *swept)
 {
     const double *b = in->given->values, *pivots = in->known.pivots;
-    if (pivots[i] == 0)
-        return empty_row();
     struct compensated sum = starting_at(b[i]);
     FOR_BORDER(at, in->known.border, i)
     {
@@ -36,18 +34,21 @@ ROW struct row sweep(const struct lifting *in, int i, const double *x, struct po
                                                 : b[j] / pivots[j];
         sum = less_product(sum, in->known.border.values[at], neighbour);
     }
-    out[i] = value_of(sum) / pivots[i] + 0.0;
-    return empty_row();
+    return value_of(sum) / pivots[i] + 0.0;
 }
 
 ROW struct row sweep_known_row(const struct lifting *in, int i, UNUSED int form)
 {
-    return sweep(in, i, in->candidate, *in->x_out, NULL, in->swept);
+    if (in->known.pivots[i] != 0)
+        in->swept[i] = sweep(in, i, in->candidate, *in->x_out, NULL);
+    return empty_row();
 }
 
 ROW struct row solve_known_row(const struct lifting *in, int i, UNUSED int form)
 {
-    return sweep(in, i, in->candidate, *in->x_out, in->swept, in->known_x);
+    if (in->known.pivots[i] != 0)
+        in->known_x[i] = sweep(in, i, in->candidate, *in->x_out, in->swept);
+    return empty_row();
 }
 
 ROW struct row lift_row(const struct lifting *in, int i, UNUSED int form)
@@ -80,12 +81,16 @@ ROW struct row add_border_row(const struct lifting *in, int i, UNUSED int form)
 /* These two give the caller's x the same values as it had when it was checked. */
 ROW struct row sweep_placed_row(const struct lifting *in, int i, UNUSED int form)
 {
-    return sweep(in, i, *in->x, power_of_two(1, 0), NULL, in->swept);
+    if (in->known.pivots[i] != 0)
+        in->swept[i] = sweep(in, i, *in->x, power_of_two(1, 0), NULL);
+    return empty_row();
 }
 
 ROW struct row place_known_row(const struct lifting *in, int i, UNUSED int form)
 {
-    return sweep(in, i, *in->x, power_of_two(1, 0), in->swept, *in->x);
+    if (in->known.pivots[i] != 0)
+        (*in->x)[i] = sweep(in, i, *in->x, power_of_two(1, 0), in->swept);
+    return empty_row();
 }
 
 ROW struct row known_residual_row(const struct lifting *in, int i, UNUSED int form)

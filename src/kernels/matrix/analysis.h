@@ -4,21 +4,24 @@
 #include <string.h>
 
 #include "kernels/matrix/kernels.h"
-#include "kernels/matrix/terms.h"
+#include "kernels/matrix/planting.h"
 
 ROW struct row survey_rows_row(const struct survey *in, int i, int form)
 {
     const struct matrix *a = &in->a;
     const struct terms terms = terms_of(a, i, form);
-    double others = 0, sum = 0, earlier = 0;
+    double others = 0, sum = 0;
+    int parent = i;
     FOR_TERMS(k, terms, form) {
         const struct term term = term_of(a, &terms, k, form);
         others += term.column == i ? 0 : fabs(term.value);
         sum += term.value;
-        earlier = larger(earlier, term.column < i ? fabs(term.value) : 0);
+        parent = with_term(parent, term, in->firm);
     }
 
     const double diagonal = diagonal_of(a, i, form);
+    if (form & PLANTS)
+        in->parents[i] = is_grounded(sum, diagonal) ? GROUND : parent;
     struct row row = empty_row();
     row.total[ROWS_FIRST_ZERO_DIAGONAL] = flag_row(diagonal == 0 && others > 0, i);
     const bool positive = sum - diagonal + others > ASSEMBLY_SHARE * diagonal;
@@ -30,7 +33,7 @@ ROW struct row survey_rows_row(const struct survey *in, int i, int form)
         row.total[ROWS_DIAGONAL_EXPONENTS] = exponent_of(diagonal);
         row.total[ROWS_COUPLING_EXPONENTS] = exponent_of(others);
         row.total[ROWS_COUPLING] = others / diagonal;
-        row.total[ROWS_SLACK] = earlier <= in->firm ? diagonal / fabs(sum) : 0;
+        row.total[ROWS_SLACK] = parent == i ? diagonal / fabs(sum) : 0;
     }
     return row;
 }

@@ -114,7 +114,13 @@ enum { SOME_ROW_CUT };
 struct survey {
     struct matrix a;
     double firm; /* a coupling is firm if it is greater than this */
+    int *parents;
 };
+
+/* Sliced rows are seldom in an order that spares the search for parts, so their survey begins it.
+ */
+enum { PLANTS = OWN_FLAG };
+#define PLANTING_FORM(F) F(SLICED | PLANTS)
 
 /* The totals of SURVEY_ROWS. */
 enum {
@@ -153,6 +159,10 @@ struct residual {
     MAXIMA(ENTRIES_FIRST_NOT_FINITE, ENTRIES_FIRST_ASYMMETRIC, ENTRIES_GAP, ENTRIES_LARGEST,       \
            ENTRIES_REACH)
 
+#define ROWS_TOTALS                                                                                \
+    SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |          \
+    MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_SIGNS, ROWS_SLACK, ROWS_COUPLING)
+
 #define MATRIX_KERNELS(KERNEL)                                                                     \
     KERNEL(SCREEN_ROWS,     screen_row,          validation, SOURCE_FORMS,                         \
            TEAMS | MAXIMA(SCREEN_NOT_CANONICAL, SCREEN_LARGEST, SCREEN_REACH) |                    \
@@ -178,10 +188,8 @@ struct residual {
     KERNEL(SIZE_SLICES,     size_slice_row,      slicing,    ONE_FORM, MAXIMA(SOME_ROW_CUT))       \
     KERNEL(SIZE_TAILS,      size_tail_row,       slicing,    ONE_FORM, 0)                          \
     KERNEL(PLACE_TERMS,     place_terms_row,     slicing,    SOURCE_FORMS, TEAMS)                  \
-    KERNEL(SURVEY_ROWS,     survey_rows_row,     survey,     STORED_FORMS,                         \
-           PURE |                                                                                  \
-           SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |   \
-           MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_SIGNS, ROWS_SLACK, ROWS_COUPLING))                \
+    KERNEL(SURVEY_ROWS,     survey_rows_row,     survey,     STORED_FORMS, PURE | ROWS_TOTALS)     \
+    KERNEL(SURVEY_AND_PLANT, survey_rows_row,    survey,     PLANTING_FORM, ROWS_TOTALS)           \
     KERNEL(CLASSIFY,        classify_row,        row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(CONFIRM_KIND,    confirm_kind_row,    row_kinds,  TABLED_FORMS, 0)                      \
     KERNEL(TRUE_RESIDUAL,   true_residual_row,   residual,   STORED_FORMS,                         \

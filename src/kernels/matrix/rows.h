@@ -20,13 +20,13 @@ ROW struct row true_residual_row(const struct residual *in, int i, int form)
     }
 
     const double r = value_of(sum), x = in->of.x[i], diagonal = diagonal_of(&in->a, i, form);
-    const bool underflows = ((given != 0) & (fabs(b) < UNDERFLOWING)) |
-                            ((x != 0) & (diagonal != 0) & (fabs(diagonal * x) < UNDERFLOWING));
+    const bool tiny_b = (given != 0) & (fabs(b) < UNDERFLOWING);
+    const bool tiny_x = (x != 0) & (diagonal != 0) & (fabs(diagonal * x) < UNDERFLOWING);
     struct row row = row_storing(in->of.r, r);
     add_to_norm(row.total, r);
     row.total[ENERGY] = x * b;
     row.total[TERM_SQUARES] = (diagonal * x) * (diagonal * x);
-    row.total[NOISE] = noise_of(sum) + (underflows ? DBL_MIN : 0);
+    row.total[NOISE] = noise_of(sum) + (tiny_b || tiny_x ? DBL_MIN : 0);
     row.total[LARGEST_CHANGE] = fabs(r) / (diagonal > 0 ? diagonal : 1);
     row.total[LARGEST_X] = fabs(x);
     return row;

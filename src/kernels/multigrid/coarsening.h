@@ -116,7 +116,7 @@ ROW struct row prolonged_sums_row(const struct semicoarsening *in, int i, int fo
         sum += raised(link.backward * (in->deficit[link.behind] - own));
         magnitudes += fabs(link.forward) + fabs(link.backward);
     }
-    return row_storing(in->diagonal, (magnitudes > 0) | in->keeps_lone ? sum : 0);
+    return row_storing(in->diagonal, ((magnitudes > 0) | in->keeps_lone) ? sum : 0);
 }
 
 /* -A(u, v), where v lies in `direction` from u. */

@@ -2,11 +2,9 @@
  * rows run, a part's root ends as its first row. The ground is a root below them all. */
 #pragma once
 
-#include "kernels/matrix/terms.h"
+#include "kernels/matrix/planting.h"
 #include "kernels/parts/kernels.h"
 #include "kernels/runtime/atomic.h"
-
-enum { GROUND = NO_PART };
 
 /* Halves the path on the way. */
 ROW int root_of(int *parents, int i)
@@ -42,10 +40,10 @@ ROW struct row plant_row(const struct labelling *in, int i, int form)
     FOR_TERMS(k, terms, form) {
         const struct term term = term_of(&in->a, &terms, k, form);
         sum += term.value;
-        parent = term.column < parent && fabs(term.value) > in->firm ? term.column : parent;
+        parent = with_term(parent, term, in->firm);
     }
     const double diagonal = diagonal_of(&in->a, i, form);
-    const bool grounded = diagonal == 0 || (in->grounds && fabs(sum) >= SLIGHT_SUM * diagonal);
+    const bool grounded = in->grounds ? is_grounded(sum, diagonal) : diagonal == 0;
     in->parents[i] = grounded ? GROUND : parent;
     struct row row = empty_row();
     row.total[ROOTS] = !grounded & (parent == i);
@@ -78,7 +76,8 @@ ROW struct row join_row(const struct labelling *in, int i, int form)
 ROW struct row find_root_row(const struct labelling *in, int i, UNUSED int form)
 {
     struct row row = empty_row();
-    in->labels[i] = root_of(in->parents, i);
+    const int root = root_of(in->parents, i);
+    in->labels[i] = root == GROUND ? NO_PART : root;
     row.total[ROOTS] = in->labels[i] == i;
     return row;
 }
@@ -92,7 +91,7 @@ ROW struct row count_root_row(const struct labelling *in, int i, UNUSED int form
 ROW struct row number_row(const struct labelling *in, int i, int form)
 {
     struct row row = empty_row();
-    if (in->labels[i] == GROUND)
+    if (in->labels[i] == NO_PART)
         return row;
     in->labels[i] = (int)in->numbers[in->labels[i]];
 

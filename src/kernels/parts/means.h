@@ -29,7 +29,8 @@ struct run {
 /* Where all lanes end in one part, as in any large one, one lane speaks for them. */
 ROW bool ends_alike(const struct run *run, struct team team)
 {
-    return team_votes(run->part != FROM_LANE(run->part, 0, team), team) == 0;
+    const int first = FROM_LANE(run->part, 0, team);
+    return team_votes(run->part != first, team) == 0;
 }
 
 ROW void hand_in_largest(const struct summing *in, const struct run *run)

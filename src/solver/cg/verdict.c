@@ -71,9 +71,7 @@ static struct verdict stopped(const struct circumstances *c)
 }
 
 #define ROUNDING_LEVEL 0x1p-40 /* the share of |b| that rounding in the making of b can explain */
-#define MOST_LEAKED                                                              \
-    64 /* times what the rounding of the matrix could leave at x's present level \
-        */
+#define MOST_LEAKED 64         /* times what A's rounding could leave at the present level of x */
 
 /* b's part in the null space is beyond the tolerance and beyond rounding, and is still in r. */
 static bool is_unbalanced(const struct cg_state *s)

@@ -41,8 +41,15 @@ static void survey(struct stored_matrix *a)
 {
     struct queue *queue = a->memory.queue;
     a->known.bottleneck = FIRM_SHARE * a->known.least_diagonal;
-    const struct totals rows = queue_measure(
-        queue, STEP(SURVEY_ROWS, a->reference.shape, {a->reference, a->known.bottleneck}));
+    struct arena scratch = {queue};
+    struct survey in = {a->reference, a->known.bottleneck};
+    struct shape shape = a->reference.shape;
+    if (shape.form == SLICED) {
+        shape.form |= PLANTS;
+        in.parents = arena_alloc(&scratch, a->n, sizeof *in.parents);
+    }
+    const struct totals rows = queue_measure(queue, in.parents ? STEP(SURVEY_AND_PLANT, shape, in)
+                                                               : STEP(SURVEY_ROWS, shape, in));
     const int zero_diagonal = flagged_row(rows.of[ROWS_FIRST_ZERO_DIAGONAL]);
     if (zero_diagonal >= 0)
         queue_fail(
@@ -63,7 +70,8 @@ static void survey(struct stored_matrix *a)
         a->known.stiff = a->known.largest_entry >= stiff ? stiff : 0;
         a->known.coupling_exponent = (int)floor(rows.of[ROWS_COUPLING_EXPONENTS] / coupled);
     }
-    find_null_space(&a->memory, &a->reference, 1 / rows.of[ROWS_SLACK], &a->known);
+    find_null_space(&a->memory, &a->reference, in.parents, 1 / rows.of[ROWS_SLACK], &a->known);
+    arena_free(&scratch);
 }
 
 /* The peak is while the caller's arrays lie beside ours, or once the vectors do. */

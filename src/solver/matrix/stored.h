@@ -49,6 +49,9 @@ struct source add_mirrors(struct arena *staging, const struct descriptor *d, str
 struct source transposed(struct arena *staging, const struct descriptor *d, struct source source);
 struct border take_border(struct arena *memory, const struct descriptor *d, struct source source,
                           const double *pivots);
+struct totals check_entries(struct arena *staging, const struct descriptor *d,
+                            struct validation *in);
+struct totals check_main_diagonal(struct queue *queue, const struct validation *in);
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                        enum purpose purpose, struct stored_matrix *a);
 void store_sliced(struct arena *staging, const struct descriptor *d, struct source source,

@@ -89,92 +89,10 @@ static void choose_scale(struct queue *queue, const double *diagonal, double lar
     a->known.largest_entry = ldexp(largest, -a->known.exponent);
 }
 
-static struct totals check_diagonals(struct queue *queue, struct validation in)
-{
-    const int all = in.source.count, at_once = diagonals_at_once(queue, &in.source, all);
-    const struct shape rows = source_shape(in.source.n, (int64_t)at_once * in.source.n);
-    struct totals whole = {{0}};
-    do {
-        in.end_diagonal = all - in.first_diagonal > at_once ? in.first_diagonal + at_once : all;
-        const struct step check = STEP(CHECK_ENTRIES, rows, in);
-        const struct totals part = queue_measure(queue, check);
-        for (int t = 0; t < MOST_TOTALS; t++)
-            whole.of[t] = is_maximum(check.kernel->traits, t) ? larger(whole.of[t], part.of[t])
-                                                              : whole.of[t] + part.of[t];
-        in.first_diagonal = in.end_diagonal;
-    } while (in.first_diagonal < all);
-    return whole;
-}
-
-/* Most matrices have a mirror for every entry, and then half the searches prove it. */
-static struct totals check_rows(struct queue *queue, struct validation *in)
-{
-    const struct shape teams = for_storing(specialised_teams(&in->source));
-    if (in->source.upper && in->source.lower) {
-        struct validation half = *in;
-        half.from_above = true;
-        queue_zero(queue, in->offset_used, in->source.n);
-        const struct totals all = queue_measure(queue, STEP(CHECK_ROWS, teams, half));
-        const double above = all.of[ENTRIES_ABOVE];
-        if (all.of[ENTRIES_BELOW] == above && all.of[ENTRIES_NONZERO] == 2 * above) {
-            in->source.symmetry = PAIRED;
-            return all;
-        }
-    }
-    queue_zero(queue, in->offset_used, in->source.n);
-    return queue_measure(queue, STEP(CHECK_ROWS, teams, *in));
-}
-
-static struct totals screen(struct queue *queue, const struct validation *in)
-{
-    queue_zero(queue, in->offset_used, in->source.n);
-    return queue_measure(queue, STEP(SCREEN_ROWS, specialised_teams(&in->source), *in));
-}
-
-/* One chance in 2^64 is left that it is not. */
-static bool is_exactly_symmetric(const struct source *source, const double *screened)
-{
-    uint64_t sum = 0;
-    for (int part = 0; part < FINGERPRINT_PARTS; part++)
-        sum += (uint64_t)screened[SCREEN_FINGERPRINT + part] << part * PART_BITS;
-    return source->upper && source->lower && is_finite(screened[SCREEN_LARGEST]) && sum == 0;
-}
-
-/* Also makes the source canonical. */
-static struct totals check_compressed(struct arena *staging, const struct descriptor *d,
-                                      struct validation *in)
-{
-    struct queue *queue = staging->queue;
-    struct totals screened = {{[SCREEN_NOT_CANONICAL] = 1}};
-    if (in->source.pointers)
-        screened = screen(queue, in);
-    if (screened.of[SCREEN_NOT_CANONICAL] > 0) {
-        in->source = canonicalise(staging, d, in->source);
-        screened = screen(queue, in);
-    }
-    if (is_exactly_symmetric(&in->source, screened.of))
-        return (struct totals){{[ENTRIES_NONZERO] = screened.of[SCREEN_NONZERO],
-                                [ENTRIES_LARGEST] = screened.of[SCREEN_LARGEST],
-                                [ENTRIES_REACH] = screened.of[SCREEN_REACH]}};
-    return check_rows(queue, in);
-}
-
 /* The totals of the checks, for the source as it reads at present. */
 struct findings {
     struct totals entries, diagonal;
 };
-
-static struct totals check_entries(struct arena *staging, const struct descriptor *d,
-                                   struct validation *in)
-{
-    return d->diagonals ? check_diagonals(staging->queue, *in) : check_compressed(staging, d, in);
-}
-
-static struct totals check_main_diagonal(struct queue *queue, const struct validation *in)
-{
-    const struct shape rows = usual_shape(&in->source, vector_shape(in->source.n, F64));
-    return queue_measure(queue, STEP(CHECK_DIAGONAL, rows, *in));
-}
 
 static void note_counts(struct arena *scratch, const struct validation *in,
                         const struct findings *found, struct stored_matrix *a)
@@ -183,6 +101,24 @@ static void note_counts(struct arena *scratch, const struct validation *in,
     a->nonzeros =
         (int64_t)(found->entries.of[ENTRIES_NONZERO] + found->diagonal.of[DIAGONAL_NONZERO]);
     list_offsets(scratch, in, a);
+}
+
+/* The stored counts are of a symmetric pattern, in which an entry with no mirror counts twice. */
+static void note_given_counts(const struct findings *found, struct stored_matrix *a)
+{
+    const double *entries = found->entries.of, diagonal = found->diagonal.of[DIAGONAL_NONZERO];
+    a->given.nonzeros = entries[ENTRIES_FIRST_ASYMMETRIC] > 0
+                            ? (int64_t)(entries[ENTRIES_ABOVE] + entries[ENTRIES_BELOW] + diagonal)
+                            : a->nonzeros;
+    a->given.diagonals = 2 * (int64_t)a->uppers + (diagonal > 0);
+    a->given.half_bandwidth = a->half_bandwidth;
+}
+
+/* CSC is read as the transpose's CSR, which will not do if known rows differ from their columns. */
+static bool transpose_may_differ(const struct findings *found)
+{
+    return found->entries.of[ENTRIES_FIRST_ASYMMETRIC] > 0 ||
+           (found->entries.of[ENTRIES_GAP] > 0 && found->diagonal.of[DIAGONAL_SOME_KNOWN] > 0);
 }
 
 static bool is_exact(const struct source *source, const struct findings *found)
@@ -238,22 +174,14 @@ struct source validate(struct arena *scratch, struct arena *staging, const struc
         refuse_faults(scratch, &in, d->transposed, entries, true);
     found.diagonal = check_main_diagonal(queue, &in);
 
-    /* CSC is read as the transpose's CSR, which will not do where known rows differ from columns.
-     */
     bool by_columns = d->transposed;
-    if (by_columns && purpose == FOR_SOLVING && entries[ENTRIES_GAP] > 0 &&
-        (entries[ENTRIES_FIRST_ASYMMETRIC] > 0 || diagonal[DIAGONAL_SOME_KNOWN] > 0)) {
+    if (by_columns && purpose == FOR_SOLVING && transpose_may_differ(&found)) {
         in.source = transposed(staging, d, in.source);
         found = (struct findings){check_entries(staging, d, &in), check_main_diagonal(queue, &in)};
         by_columns = false;
     }
     note_counts(scratch, &in, &found, a);
-    a->given.nonzeros = a->nonzeros; /* which counts an entry with no mirror twice */
-    if (entries[ENTRIES_FIRST_ASYMMETRIC] > 0)
-        a->given.nonzeros +=
-            (int64_t)(entries[ENTRIES_ABOVE] + entries[ENTRIES_BELOW] - entries[ENTRIES_NONZERO]);
-    a->given.diagonals = 2 * (int64_t)a->uppers + (diagonal[DIAGONAL_NONZERO] > 0);
-    a->given.half_bandwidth = a->half_bandwidth;
+    note_given_counts(&found, a);
 
     if (purpose == FOR_SOLVING && diagonal[DIAGONAL_SOME_KNOWN] > 0)
         set_known_aside(staging, d, &in, &found, a);

@@ -55,7 +55,7 @@ void swap_diagonals(struct queue *queue, const struct linear_operator *a)
                               {a->entries->reference, .diagonal = other}));
 }
 
-void find_null_space(struct arena *memory, const struct matrix *a, double least_share,
+void find_null_space(struct arena *memory, const struct matrix *a, int *planted, double least_share,
                      struct properties *known)
 {
     if (least_share >= SLIGHT_SUM)
@@ -68,7 +68,9 @@ void find_null_space(struct arena *memory, const struct matrix *a, double least_
     struct arena own = {memory->queue};
     struct parts *parts = &known->null_space.parts;
     struct totals found;
-    *parts = find_parts(&own, (struct labelling){*a, known->bottleneck, .grounds = true}, &found);
+    *parts = find_parts(
+        &own, (struct labelling){*a, known->bottleneck, .grounds = true, .parents = planted},
+        &found);
     if (found.of[GREATEST_WEAK] > 0) { /* some of those may hang on by weak couplings */
         const int firm_count = parts->count;
         arena_free(&own);

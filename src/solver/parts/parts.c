@@ -14,15 +14,19 @@ struct parts find_parts(struct arena *memory, struct labelling how, struct total
     struct arena scratch = {queue};
     const int n = how.a.n;
     const struct shape rows = vector_shape(n, F64);
-    how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
+    bool one_tree = false;
+    if (!how.parents) {
+        how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
+        const struct totals planted = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
+        how.grounds = planted.of[SOME_GROUNDED] > 0;
+        one_tree = !how.grounds && planted.of[ROOTS] <= 1;
+    }
     how.labels = arena_alloc(memory, n, sizeof *how.labels);
-    const struct totals planted = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
-    how.grounds = planted.of[SOME_GROUNDED] > 0;
     how.most_links = FIRST_LINKS;
     if (how.grounds)
         queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
     how.most_links = INT_MAX;
-    if (how.grounds || planted.of[ROOTS] > 1)
+    if (!one_tree)
         queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
     const int count = (int)queue_measure(queue, STEP(FIND_ROOTS, rows, how)).of[ROOTS];
 

@@ -3,7 +3,8 @@
 
 #include "solver/matrix/operator.h"
 
-/* parts.c. `how` gives the matrix, `firm` and `grounds`. `found` gets the totals of NUMBER_PARTS.
+/* parts.c. `how` gives the matrix, `firm`, `grounds`, and `parents` if those are planted already.
+ * `found` gets the totals of NUMBER_PARTS.
  */
 struct parts find_parts(struct arena *memory, struct labelling how, struct totals *found);
 void count_rows(struct arena *memory, const struct matrix *a, struct parts *parts);
@@ -19,7 +20,7 @@ struct summing measure_parts(struct arena *memory, struct measuring in);
 
 /* null_space.c. Sets known->null_space, and lowers known->bottleneck.
  * Firm couplings lead from every row to one whose sum is at least this share of its diagonal. */
-void find_null_space(struct arena *memory, const struct matrix *a, double least_share,
+void find_null_space(struct arena *memory, const struct matrix *a, int *planted, double least_share,
                      struct properties *known);
 
 /* Puts the mended diagonal in the place of A's own, if there is one; or puts A's own back. */
