@@ -64,6 +64,11 @@ struct marking {
     double *pivots;
 };
 
+struct emptying {
+    struct matrix a;
+    const double *pivots;
+};
+
 /* The total of MARK_KNOWN. */
 enum { SOME_PENALTY };
 
@@ -117,8 +122,7 @@ struct survey {
     int *parents;
 };
 
-/* Sliced rows are seldom in an order that spares the search for parts, so their survey begins it.
- */
+/* Sliced rows are seldom in an order that spares the search for parts, so the survey begins it. */
 enum { PLANTS = OWN_FLAG };
 #define PLANTING_FORM(F) F(SLICED | PLANTS)
 
@@ -182,6 +186,7 @@ struct residual {
            MAXIMA(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST,              \
                   DIAGONAL_LARGEST, DIAGONAL_SOME_KNOWN))                                          \
     KERNEL(MARK_KNOWN,      mark_known_row,      marking,    USUAL_FORMS, MAXIMA(SOME_PENALTY))    \
+    KERNEL(EMPTY_KNOWN,     empty_known_row,     emptying,   ANY_STORAGE, 0)                       \
     KERNEL(UNMARK_MIRRORS,  unmark_mirrors_row,  marking,    ONE_FORM, 0)                          \
     KERNEL(STORE_DIAGONALS, store_diagonals_row, storing,    USUAL_FORMS, 0)                       \
     KERNEL(COUNT_TERMS,     count_terms_row,     slicing,    TEAM_FORMS, TEAMS)                    \

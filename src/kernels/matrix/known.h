@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/matrix/kernels.h"
-#include "kernels/runtime/row.h"
+#include "kernels/matrix/terms.h"
 
 #define VANISHING 0x1p-32
 
@@ -42,8 +42,7 @@ ROW struct row mark_known_row(const struct marking *in, int i, int form)
     return row;
 }
 
-/* Where one triangle counts, an entry is also in its mirror's row. Rows that race store the same.
- */
+/* Where one triangle counts, an entry is also in its mirror's row. Racing rows store the same. */
 ROW struct row unmark_mirrors_row(const struct marking *in, int i, UNUSED int form)
 {
     const struct source *s = &in->source;
@@ -54,5 +53,13 @@ ROW struct row unmark_mirrors_row(const struct marking *in, int i, UNUSED int fo
         if (pivot != 0 && !is_negligible(s, source_value(s, i, j, place), pivot, i))
             in->pivots[j] = 0;
     }
+    return empty_row();
+}
+
+/* With no border it is quicker to store the known rows like any others, and then empty them. */
+ROW struct row empty_known_row(const struct emptying *in, int i, int form)
+{
+    if (in->pivots[i] != 0)
+        set_diagonal(&in->a, i, 0, form);
     return empty_row();
 }

@@ -38,5 +38,6 @@ struct matrix {
 #define GENERAL_FORMS(F, flags) F(ANY | flags) F(SLICED | flags)
 #define SHORT_BANDS(F, flags) F(1 | flags) F(2 | flags) F(3 | flags) F(4 | flags)
 #define SHORT_TABLES(F, flags) F(TABLE | 2 | flags) F(TABLE | 3 | flags) F(TABLE | 4 | flags)
+#define ANY_STORAGE(F) GENERAL_FORMS(F, 0)
 #define STORED_FORMS(F) GENERAL_FORMS(F, 0) SHORT_BANDS(F, 0) F(13)
 #define PRODUCT_FORMS(F) STORED_FORMS(F) SHORT_TABLES(F, 0) F(TABLE | 13)

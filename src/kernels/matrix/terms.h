@@ -108,6 +108,18 @@ ROW real diagonal_of(const struct matrix *a, int i, int form)
     return AT(a->diagonal, i);
 }
 
+/* For set-up, in place of an entry that is not zero. */
+ROW void set_diagonal(const struct matrix *a, int i, real value, int form)
+{
+    const struct terms terms = terms_of(a, i, form);
+    ((real *)a->diagonal)[i] = value;
+    for (int k = 0; (form & SLICED) && k < terms.count; k++) {
+        const struct term term = term_of(a, &terms, k, form);
+        if (term.column == i && term.value != 0)
+            ((real *)a->values)[sliced_place(&terms, k)] = value;
+    }
+}
+
 /* A row's sum at the level of rounding is meant to be zero. */
 ROW bool vanishes(double sum, double diagonal)
 {

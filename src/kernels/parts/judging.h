@@ -131,17 +131,6 @@ ROW double row_sum(const struct matrix *a, int i, int form)
     return sum;
 }
 
-ROW void set_diagonal(const struct matrix *a, int i, double value, int form)
-{
-    const struct terms terms = terms_of(a, i, form);
-    ((double *)a->diagonal)[i] = value;
-    for (int k = 0; (form & SLICED) && k < terms.count; k++) {
-        const struct term term = term_of(a, &terms, k, form);
-        if (term.column == i && term.value != 0)
-            ((double *)a->values)[sliced_place(&terms, k)] = value;
-    }
-}
-
 /* Takes each row's sum off its diagonal entry. That is so little that the difference is exact. */
 ROW struct row absorb_row(const struct other_diagonal *in, int i, int form)
 {

@@ -24,8 +24,9 @@ ROW double on_part(const struct parts *parts, const double *values, int i)
 
 struct labelling {
     struct matrix a;
-    double firm;  /* only couplings greater than this join rows */
-    bool grounds; /* rows that are joined to a grounded one are in no part */
+    double firm;   /* only couplings greater than this join rows */
+    bool grounds;  /* rows that are joined to a grounded one are in no part */
+    bool one_tree; /* so every row that is not empty is in part 0 */
     int most_links;
     int *parents, *labels;
     int64_t *numbers; /* of the parts, at their first rows */
@@ -137,8 +138,6 @@ struct projecting {
 enum { REMOVED_SQUARES, LARGEST_REMOVED };
 
 // clang-format off
-#define ANY_STORAGE(F) GENERAL_FORMS(F, 0)
-
 #define PARTS_KERNELS(KERNEL)                                                                      \
     KERNEL(PLANT_TREES,     plant_row,           labelling,    STORED_FORMS,                       \
            SUMS(ROOTS) | MAXIMA(SOME_GROUNDED))                                                    \

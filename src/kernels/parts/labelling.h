@@ -76,9 +76,10 @@ ROW struct row join_row(const struct labelling *in, int i, int form)
 ROW struct row find_root_row(const struct labelling *in, int i, UNUSED int form)
 {
     struct row row = empty_row();
-    const int root = root_of(in->parents, i);
+    const int parent = shared_load(&in->parents[i]);
+    const int root = parent == GROUND ? GROUND : in->one_tree ? 0 : root_of(in->parents, i);
     in->labels[i] = root == GROUND ? NO_PART : root;
-    row.total[ROOTS] = in->labels[i] == i;
+    row.total[ROOTS] = parent == i;
     return row;
 }
 
@@ -93,7 +94,8 @@ ROW struct row number_row(const struct labelling *in, int i, int form)
     struct row row = empty_row();
     if (in->labels[i] == NO_PART)
         return row;
-    in->labels[i] = (int)in->numbers[in->labels[i]];
+    if (!in->one_tree)
+        in->labels[i] = (int)in->numbers[in->labels[i]];
 
     const struct terms terms = terms_of(&in->a, i, form);
     double sum = 0;

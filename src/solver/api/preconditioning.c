@@ -72,8 +72,7 @@ static bool set_up_replacement(cgsolve_solver *solver, enum replacement which)
     return true;
 }
 
-/* Plans point into themselves, so the new ones are made in place and the old ones kept in a copy.
- */
+/* Plans point into themselves, so the new ones are made in place and the old kept in a copy. */
 static bool replace(void *owner, enum replacement which)
 {
     cgsolve_solver *solver = owner;

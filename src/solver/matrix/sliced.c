@@ -26,7 +26,8 @@ void store_sliced(struct arena *staging, const struct descriptor *d, struct sour
         source = add_mirrors(staging, d, source);
     struct slicing in = {source, power_of_two(a->known.sign, -a->known.exponent),
                          arena_alloc(staging, a->n, sizeof *in.lengths),
-                         .has_zeros = unpaired || source.pivots || source.entries != a->nonzeros};
+                         .has_zeros = unpaired || source.pivots ||
+                                      source.entries != a->nonzeros + a->known_rows};
     const struct shape teams = source_teams(&source);
     queue_run(queue, STEP(COUNT_TERMS, teams, in));
 

@@ -106,6 +106,9 @@ static void store(struct arena *scratch, struct arena *staging, const struct des
         store_diagonals(&source, a);
     else
         store_sliced(staging, d, source, a);
+    if (a->known_rows > 0 && !source.pivots)
+        queue_run(queue,
+                  STEP(EMPTY_KNOWN, a->reference.shape, {a->reference, a->known.values.pivots}));
     if (purpose == FOR_SOLVING)
         survey(a);
 }

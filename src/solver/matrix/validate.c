@@ -126,7 +126,7 @@ static bool is_exact(const struct source *source, const struct findings *found)
     return source->upper && source->lower && found->entries.of[ENTRIES_GAP] == 0;
 }
 
-/* From here on the source reads as if the known rows and their columns were empty. */
+/* The findings become those of the other rows. If there is a border, the source then hides it. */
 static void set_known_aside(struct arena *staging, const struct descriptor *d,
                             struct validation *in, struct findings *found, struct stored_matrix *a)
 {
@@ -157,6 +157,8 @@ static void set_known_aside(struct arena *staging, const struct descriptor *d,
         in->source.symmetry = UNPAIRED;
         queue_zero(queue, in->offset_used, a->n);
         found->entries = check_entries(staging, d, in);
+    } else {
+        in->source.pivots = NULL;
     }
 }
 

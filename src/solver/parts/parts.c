@@ -14,29 +14,29 @@ struct parts find_parts(struct arena *memory, struct labelling how, struct total
     struct arena scratch = {queue};
     const int n = how.a.n;
     const struct shape rows = vector_shape(n, F64);
-    bool one_tree = false;
     if (!how.parents) {
         how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
         const struct totals planted = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
         how.grounds = planted.of[SOME_GROUNDED] > 0;
-        one_tree = !how.grounds && planted.of[ROOTS] <= 1;
+        how.one_tree = !how.grounds && planted.of[ROOTS] <= 1;
     }
     how.labels = arena_alloc(memory, n, sizeof *how.labels);
     how.most_links = FIRST_LINKS;
     if (how.grounds)
         queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
     how.most_links = INT_MAX;
-    if (!one_tree)
+    if (!how.one_tree)
         queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
     const int count = (int)queue_measure(queue, STEP(FIND_ROOTS, rows, how)).of[ROOTS];
 
     *found = (struct totals){{0}};
-    if (count > 0) {
+    if (count > 0 && !how.one_tree) {
         how.numbers = arena_alloc(&scratch, n + 1, sizeof *how.numbers);
         queue_run(queue, STEP(COUNT_ROOTS, rows, how));
         counts_to_starts(queue, how.numbers, n, 0);
-        *found = queue_measure(queue, STEP(NUMBER_PARTS, how.a.shape, how));
     }
+    if (count > 0)
+        *found = queue_measure(queue, STEP(NUMBER_PARTS, how.a.shape, how));
     arena_free(&scratch);
     return (struct parts){count, how.labels};
 }

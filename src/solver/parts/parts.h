@@ -4,8 +4,7 @@
 #include "solver/matrix/operator.h"
 
 /* parts.c. `how` gives the matrix, `firm`, `grounds`, and `parents` if those are planted already.
- * `found` gets the totals of NUMBER_PARTS.
- */
+ * `found` gets the totals of NUMBER_PARTS. */
 struct parts find_parts(struct arena *memory, struct labelling how, struct totals *found);
 void count_rows(struct arena *memory, const struct matrix *a, struct parts *parts);
 
