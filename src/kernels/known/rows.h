@@ -21,15 +21,14 @@ ROW struct compensated less_border(double start, const struct border *border, co
 
 /* One Jacobi sweep over a known row, from `swept` or else from b / pivot. Penalty rows may touch
  * each other, so weakly that two sweeps settle them. */
-ROW double sweep(const struct lifting *in, int i, const double *x, struct power x_out,
-                 const double *swept)
+ROW double sweep(const struct lifting *in, int i, struct scaled_vector x, const double *swept)
 {
     const double *b = in->given->values, *pivots = in->known.pivots;
     struct compensated sum = starting_at(b[i]);
     FOR_BORDER(at, in->known.border, i)
     {
         const int j = in->known.border.columns[at];
-        const double neighbour = pivots[j] == 0 ? (x ? scaled(x[j], x_out) : 0)
+        const double neighbour = pivots[j] == 0 ? (x.values ? scaled(x.values[j], x.scale) : 0)
                                  : swept        ? swept[j]
                                                 : b[j] / pivots[j];
         sum = less_product(sum, in->known.border.values[at], neighbour);
@@ -37,17 +36,29 @@ ROW double sweep(const struct lifting *in, int i, const double *x, struct power 
     return value_of(sum) / pivots[i] + 0.0;
 }
 
+ROW struct scaled_vector candidate_of(const struct lifting *in)
+{
+    const struct scaled_vector x = {in->candidate, *in->x_out};
+    return x;
+}
+
+ROW struct scaled_vector callers_x(const struct lifting *in)
+{
+    const struct scaled_vector x = {*in->x, {1, 1}};
+    return x;
+}
+
 ROW struct row sweep_known_row(const struct lifting *in, int i, UNUSED int form)
 {
     if (in->known.pivots[i] != 0)
-        in->swept[i] = sweep(in, i, in->candidate, *in->x_out, NULL);
+        in->swept[i] = sweep(in, i, candidate_of(in), NULL);
     return empty_row();
 }
 
 ROW struct row solve_known_row(const struct lifting *in, int i, UNUSED int form)
 {
     if (in->known.pivots[i] != 0)
-        in->known_x[i] = sweep(in, i, in->candidate, *in->x_out, in->swept);
+        in->known_x[i] = sweep(in, i, candidate_of(in), in->swept);
     return empty_row();
 }
 
@@ -82,14 +93,14 @@ ROW struct row add_border_row(const struct lifting *in, int i, UNUSED int form)
 ROW struct row sweep_placed_row(const struct lifting *in, int i, UNUSED int form)
 {
     if (in->known.pivots[i] != 0)
-        in->swept[i] = sweep(in, i, *in->x, power_of_two(1, 0), NULL);
+        in->swept[i] = sweep(in, i, callers_x(in), NULL);
     return empty_row();
 }
 
 ROW struct row place_known_row(const struct lifting *in, int i, UNUSED int form)
 {
     if (in->known.pivots[i] != 0)
-        (*in->x)[i] = sweep(in, i, *in->x, power_of_two(1, 0), in->swept);
+        set(array_of(*in->x, F64), i, sweep(in, i, callers_x(in), in->swept));
     return empty_row();
 }
 
