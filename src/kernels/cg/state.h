@@ -90,8 +90,7 @@ struct cg_state {
 
     /* The restart, in its units. */
     struct power r_in, r_out;
-    double
-        first_null_norm; /* in the solve's units; the history has it beside the updated residual */
+    double first_null_norm;   /* for the history, in the solve's units */
     double goal, lowest_norm; /* of the updated residual */
     int64_t directions, most_directions, excused;
     int64_t milestone; /* the direction at which the residual last halved, and its norm there */

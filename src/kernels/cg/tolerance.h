@@ -43,6 +43,12 @@ ROW bool misses_own_tolerance(const struct cg_state *s)
     return misses && meets_callers_tolerance(s);
 }
 
+/* The most that the residual's means may come to, in the solve's units. */
+ROW double allowed_imbalance(const struct cg_state *s)
+{
+    return smaller(s->own_allowed, scaled(s->allowed, s->from_whole));
+}
+
 ROW bool is_swamped(const struct cg_state *s)
 {
     return s->soft_b_norm < SWAMPED * s->b_norm;

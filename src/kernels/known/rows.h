@@ -15,7 +15,7 @@ ROW struct compensated less_border(double start, const struct border *border, co
 {
     struct compensated sum = starting_at(start);
     FOR_BORDER(at, *border, i)
-    sum = less_product(sum, border->values[at], x[border->columns[at]]);
+        sum = less_product(sum, border->values[at], x[border->columns[at]]);
     return sum;
 }
 
@@ -25,8 +25,7 @@ ROW double sweep(const struct lifting *in, int i, struct scaled_vector x, const 
 {
     const double *b = in->given->values, *pivots = in->known.pivots;
     struct compensated sum = starting_at(b[i]);
-    FOR_BORDER(at, in->known.border, i)
-    {
+    FOR_BORDER(at, in->known.border, i) {
         const int j = in->known.border.columns[at];
         const double neighbour = pivots[j] == 0 ? (x.values ? scaled(x.values[j], x.scale) : 0)
                                  : swept        ? swept[j]

@@ -8,6 +8,7 @@ enum { SLICE = 32, TABLE_ROWS = 256, TABLE_PITCH = 32 };
 /* Rounding to six digits leaves a row's sum well below this share of its diagonal entry. A greater
  * sum grounds the row: it ties its unknown to a level, as a fixed boundary does. */
 #define SLIGHT_SUM 0x1p-13
+#define VANISHING_SUM 0x1p-48  /* a sum up to this share is zero as it stands */
 #define ASSEMBLY_SHARE 0x1p-44 /* what assembling in double may leave */
 
 struct matrix {

@@ -15,7 +15,7 @@ struct residual_vectors {
     double *r;
 };
 
-/* A step that amends r leaves the first two alone. */
+/* A later step that amends r has only the first two. */
 enum {
     SQUARES,           /* r.r */
     MAGNIFIED_SQUARES, /* the same for entries below TINY, magnified lest they underflow */

@@ -120,10 +120,19 @@ ROW void set_diagonal(const struct matrix *a, int i, real value, int form)
     }
 }
 
+ROW real sum_of_row(const struct matrix *a, int i, int form)
+{
+    const struct terms terms = terms_of(a, i, form);
+    real sum = 0;
+    FOR_TERMS(k, terms, form)
+        sum += term_of(a, &terms, k, form).value;
+    return sum;
+}
+
 /* A row's sum at the level of rounding is meant to be zero. */
 ROW bool vanishes(double sum, double diagonal)
 {
-    return fabs(sum) <= 0x1p-48 * diagonal;
+    return fabs(sum) <= VANISHING_SUM * diagonal;
 }
 
 ROW real add_terms_to(real sum, const struct matrix *a, const struct terms *terms, const void *v,

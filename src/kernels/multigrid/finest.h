@@ -70,10 +70,7 @@ ROW bool leaves_grid(const struct grid *grid, const struct point *point, const i
 ROW struct row load_finest_row(const struct finest *in, int i, int form)
 {
     const struct stencil *stencil = &in->stencil;
-    const struct terms terms = terms_of(&in->a, i, form);
-    double sum = 0;
-    FOR_TERMS(k, terms, form)
-        sum += term_of(&in->a, &terms, k, form).value;
+    const double sum = sum_of_row(&in->a, i, form);
 
     /* The sum must fit in a float. */
     const double size = larger(smaller(scaled(fabs(sum), in->scale), 0x1p100), 0x1p-100);

@@ -122,15 +122,6 @@ ROW struct row judge_part_row(const struct judging *in, int part, UNUSED int for
     return row;
 }
 
-ROW double row_sum(const struct matrix *a, int i, int form)
-{
-    const struct terms terms = terms_of(a, i, form);
-    double sum = 0;
-    FOR_TERMS(k, terms, form)
-        sum += term_of(a, &terms, k, form).value;
-    return sum;
-}
-
 /* Takes each row's sum off its diagonal entry. That is so little that the difference is exact. */
 ROW struct row absorb_row(const struct other_diagonal *in, int i, int form)
 {
@@ -138,7 +129,7 @@ ROW struct row absorb_row(const struct other_diagonal *in, int i, int form)
         in->parts.of[i] = NO_PART;
     if (in->parts.of[i] == NO_PART || on_part(&in->parts, in->parts.literal, i) != 0)
         return row_storing(in->diagonal, 0);
-    const double old = diagonal_of(&in->a, i, form), lowered = old - row_sum(&in->a, i, form);
+    const double old = diagonal_of(&in->a, i, form), lowered = old - sum_of_row(&in->a, i, form);
     set_diagonal(&in->a, i, lowered, form);
     return row_storing(in->diagonal, old - lowered);
 }
@@ -147,7 +138,7 @@ ROW struct row absorb_row(const struct other_diagonal *in, int i, int form)
 ROW struct row mend_diagonal_row(const struct other_diagonal *in, int i, int form)
 {
     const double sum =
-        on_part(&in->parts, in->parts.literal, i) != 0 ? row_sum(&in->a, i, form) : 0;
+        on_part(&in->parts, in->parts.literal, i) != 0 ? sum_of_row(&in->a, i, form) : 0;
     return row_storing(in->diagonal, diagonal_of(&in->a, i, form) + (fabs(sum) - sum));
 }
 

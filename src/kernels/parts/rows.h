@@ -14,6 +14,12 @@ ROW struct row add_excess_row(const struct excess_terms *in, int i, UNUSED int f
     return row;
 }
 
+ROW struct row shifted(const struct levelling *in, int i, double shift)
+{
+    const double x = in->x[i] + scaled(shift, in->x_out);
+    return row_storing(in->x, is_finite(x) ? x : in->x[i]);
+}
+
 /* Rounding x_i costs the residual a_ii x_i times the roundoff. The level at which x has no mean,
  * with weights of a_ii squared, makes that least. */
 ROW struct row weigh_level_row(const struct levelling *in, int i, UNUSED int form)
@@ -28,8 +34,7 @@ ROW struct row centre_level_row(const struct levelling *in, int i, UNUSED int fo
 {
     const double weight = on_part(&in->parts, in->weights, i);
     const double level = weight > 0 ? on_part(&in->parts, in->weighted, i) / weight : 0;
-    const double x = in->x[i] - scaled(level, in->x_out);
-    return row_storing(in->x, is_finite(x) ? x : in->x[i]);
+    return shifted(in, i, -level);
 }
 
 /* With an excess, the residual's sum over a part is linear in the level of x. The excess gives the
@@ -48,8 +53,7 @@ ROW struct row balancing_shift_row(const struct levelling *in, int part, UNUSED 
 
 ROW struct row shift_level_row(const struct levelling *in, int i, UNUSED int form)
 {
-    const double x = in->x[i] + scaled(on_part(&in->parts, in->shifts, i), in->x_out);
-    return row_storing(in->x, is_finite(x) ? x : in->x[i]);
+    return shifted(in, i, on_part(&in->parts, in->shifts, i));
 }
 
 /* An empty row is a null vector by itself. A NaN stays, to be refused. */

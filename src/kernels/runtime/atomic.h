@@ -20,9 +20,10 @@ ROW bool shared_replace(int *place, int expected, int value)
     return atomicCAS(place, expected, value) == expected;
 }
 
-ROW void shared_add(int64_t *place, int64_t value)
+/* Returns what the place held. */
+ROW int64_t shared_add(int64_t *place, int64_t value)
 {
-    atomicAdd((unsigned long long *)place, (unsigned long long)value);
+    return (int64_t)atomicAdd((unsigned long long *)place, (unsigned long long)value);
 }
 
 ROW void shared_raise(int64_t *place, int64_t value)
@@ -47,9 +48,9 @@ ROW bool shared_replace(int *place, int expected, int value)
     return __sync_bool_compare_and_swap(place, expected, value);
 }
 
-ROW void shared_add(int64_t *place, int64_t value)
+ROW int64_t shared_add(int64_t *place, int64_t value)
 {
-    __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+    return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
 }
 
 ROW void shared_raise(int64_t *place, int64_t value)

@@ -33,7 +33,7 @@ ROW double value_of(struct compensated c)
 }
 
 /* How far the value may be off, beyond its own last digit. That is a bound for up to 128 terms,
- * and generous for any more. It is 0 if no step was rounded. */
+ * and an estimate for more. It is 0 if no step was rounded. */
 ROW double noise_of(struct compensated c)
 {
     return 0x1p-46 * c.lost;

@@ -35,6 +35,13 @@ static inline bool queue_ok(const struct queue *queue)
     return queue->status == CGSOLVE_OK;
 }
 
+/* Forgets a failure of this kind, for work that can be done without. */
+static inline void queue_forgive(struct queue *queue, cgsolve_status status)
+{
+    if (queue->status == status)
+        queue->status = CGSOLVE_OK;
+}
+
 /* Makes room for the totals of steps with this many rows, and at least with SOME_ROWS. A prepared
  * plan holds on to that room, so it must not grow while there is one. */
 enum { SOME_ROWS = 4 * TILE };

@@ -2,6 +2,7 @@
  * a team computes must not depend on how many lanes it has. */
 #pragma once
 
+#include "kernels/runtime/atomic.h"
 #include "kernels/runtime/row.h"
 
 struct team {
@@ -60,12 +61,6 @@ ROW unsigned team_votes(bool yes, struct team team)
 #define FROM_LANE(value, lane, team) __shfl_sync(meeting_mask(team), value, lane, (team).lanes)
 #define COUNT_BITS __popc
 
-/* Returns what the counter held. */
-ROW int64_t count_one(int64_t *counter)
-{
-    return (int64_t)atomicAdd((unsigned long long *)counter, 1);
-}
-
 #else
 
 ROW void synchronise(UNUSED struct team team)
@@ -80,12 +75,13 @@ ROW unsigned team_votes(bool yes, UNUSED struct team team)
 #define FROM_LANE(value, lane, team) (value)
 #define COUNT_BITS(one_bit) (one_bit)
 
+#endif
+
+/* Returns what the counter held. */
 ROW int64_t count_one(int64_t *counter)
 {
-    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+    return shared_add(counter, 1);
 }
-
-#endif
 
 #define FOR_HALVES(half, team) FOR_UNROLLED(int half = (team).lanes / 2; half > 0; half /= 2)
 

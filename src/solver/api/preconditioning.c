@@ -28,7 +28,7 @@ static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
     struct setup *setup = &system->setup;
     arena_free(&system->plans.memory);
     free_preconditioner(&setup->m);
-    solver->queue.status = CGSOLVE_OK;
+    queue_forgive(&solver->queue, CGSOLVE_NO_MEMORY);
     set_up_preconditioner(&solver->queue, CGSOLVE_JACOBI, &setup->a, &setup->m);
     setup->m.warnings = CGSOLVE_SETTLED_FOR_JACOBI;
     setup->kept = false;
@@ -102,8 +102,8 @@ static bool replace(void *owner, enum replacement which)
     free_preconditioner(&system->setup.m);
     system->setup = old_setup;
     system->plans = old_plans;
-    if (queue->status == CGSOLVE_NO_MEMORY || queue->status == CGSOLVE_UNSUITED_PRECONDITIONER)
-        queue->status = CGSOLVE_OK;
+    queue_forgive(queue, CGSOLVE_NO_MEMORY);
+    queue_forgive(queue, CGSOLVE_UNSUITED_PRECONDITIONER);
     return false;
 }
 

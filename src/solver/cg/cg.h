@@ -18,7 +18,6 @@ struct cg {
 /* One way to iterate, with the plans of all that a solve does in that way. */
 struct configuration {
     const struct preconditioner_type *preconditioner;
-    enum scalar real;
     struct cg_vectors v;
     int64_t iteration_bytes; /* what CG's own passes move */
     struct plan openings[2]; /* of a solve and its first restart, without and with a guess */

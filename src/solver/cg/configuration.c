@@ -29,13 +29,13 @@ bool has_fallback(const struct solve *t)
 
 bool is_kept(const struct solve *t)
 {
-    return t->plans->setup->kept && !t->stale_for_good &&
+    return t->plans->setup->kept && !t->tried_replacing &&
            t->configuration->preconditioner == t->plans->m.type;
 }
 
 static int64_t patience(const struct solve *t)
 {
-    const bool in_f32 = t->configuration->real == F32;
+    const bool in_f32 = t->configuration->v.type == F32;
     if (t->configuration->preconditioner->starts_slowly)
         return in_f32 ? SLOW_START : PATIENCE;
     if (t->configuration->preconditioner->strong)
@@ -50,8 +50,8 @@ void configure(struct solve *t, const struct configuration *configuration)
     const double least_diagonal = t->a->known.least_diagonal;
     struct cg_state *s = t->state;
     t->configuration = configuration;
-    s->reduction = limits[configuration->real].reduction;
-    s->flatness = limits[configuration->real].flatness;
+    s->reduction = limits[configuration->v.type].reduction;
+    s->flatness = limits[configuration->v.type].flatness;
     s->curvature_cap =
         m->structure == IDENTITY && least_diagonal > 0 ? BADLY_SCALED * least_diagonal : DBL_MAX;
     s->always_positive = m->structure != GENERAL_INVERSE;

@@ -22,8 +22,7 @@ static bool is_doubtful(struct solve *t)
         return false;
     return_to_best(t);
     const double error = level_error(t->queue, t->a, t->work->v.p[1], weak, allowed);
-    if (t->queue->status == CGSOLVE_NO_MEMORY)
-        t->queue->status = CGSOLVE_OK;
+    queue_forgive(t->queue, CGSOLVE_NO_MEMORY);
     return error > allowed;
 }
 

@@ -1,4 +1,5 @@
 /* Choosing the level of x on each part of the null space, where the one that it has will not do. */
+#include "kernels/cg/tolerance.h"
 #include "solver/cg/solve.h"
 #include "solver/parts/parts.h"
 
@@ -15,8 +16,7 @@ void centre_levels(struct solve *t)
     in.weighted = means_of(&scratch, n, in.parts, in.weighted).means;
     queue_run(t->queue, STEP(CENTRE_LEVELS, vector_shape(n, F64), in));
     arena_free(&scratch);
-    if (t->queue->status == CGSOLVE_NO_MEMORY) /* x then stays where it is */
-        t->queue->status = CGSOLVE_OK;
+    queue_forgive(t->queue, CGSOLVE_NO_MEMORY); /* x then stays where it is */
 }
 
 /* A shift that is longer than this many times the largest entry of x would be a drift. */
@@ -30,7 +30,7 @@ void balance_levels(struct solve *t, bool first)
     const struct null_space *null = &t->a->known.null_space;
     const struct extras *extras = t->plans->extras;
     const int count = null->parts.count;
-    const double allowed = smaller(s->own_allowed, scaled(s->allowed, s->from_whole));
+    const double allowed = allowed_imbalance(s);
     const struct levelling in = {null->parts,
                                  t->x,
                                  s->x_in,

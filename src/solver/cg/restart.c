@@ -172,9 +172,8 @@ static void add_return_to_best(struct plan *plan, const struct cg *cg)
 struct configuration plan_configuration(struct arena *memory, const struct cg *cg)
 {
     const struct plan empty = {memory, .repeats = 1};
-    struct configuration c = {cg->m.type,     cg->v.type, cg->v, iteration_bytes(cg),
-                              {empty, empty}, empty,      empty, empty,
-                              empty};
+    struct configuration c = {cg->m.type, cg->v, iteration_bytes(cg), {empty, empty}, empty, empty,
+                              empty,      empty};
     for (int guess = 0; guess < 2; guess++)
         add_opening(&c.openings[guess], cg, guess);
     add_iterations(&c.iterations, cg);

@@ -6,19 +6,19 @@
 /* Whether or not there is a new preconditioner, the solve goes on in the same type. */
 static bool replace(struct solve *t, enum replacement which, cgsolve_warning warning)
 {
-    const enum scalar real = t->configuration->real;
+    const enum scalar real = t->configuration->v.type;
     const bool replaced = t->replacer.replace(t->replacer.owner, which);
     const struct configuration *first = t->plans->configurations;
     t->warnings |= replaced ? warning : 0;
-    t->stale_for_good = true;
+    t->tried_replacing = true;
     t->stale_iterations = t->state->iterations;
-    configure(t, first->real == real ? first : first + 1);
+    configure(t, first->v.type == real ? first : first + 1);
     return replaced;
 }
 
 static const struct configuration *next_in_double(const struct configuration *configuration)
 {
-    return configuration[1].real == F64 ? configuration + 1 : configuration + 2;
+    return configuration[1].v.type == F64 ? configuration + 1 : configuration + 2;
 }
 
 /* Does what the verdict says, up to the next check. Returns false if the solve cannot go on. */
@@ -39,8 +39,8 @@ static bool act_on(struct solve *t, struct verdict verdict)
         t->no_successor = !replace(t, SUCCESSOR, CGSOLVE_PRECONDITIONER_CHANGED);
         break;
     case FALL_BACK:
-        t->warnings |= t->configuration->real == F32 ? CGSOLVE_FINISHED_IN_DOUBLE
-                                                     : CGSOLVE_FINISHED_WITH_JACOBI;
+        t->warnings |= t->configuration->v.type == F32 ? CGSOLVE_FINISHED_IN_DOUBLE
+                                                       : CGSOLVE_FINISHED_WITH_JACOBI;
         configure(t, next_in_double(t->configuration));
         break;
     default:
@@ -65,7 +65,7 @@ static struct verdict refine(struct solve *t)
         centrings = verdict.next == FALL_BACK ? 0 : centrings + (verdict.next == CENTRE_X);
         centred_floor = verdict.next == CENTRE_X ? floor : centred_floor;
         c.found_indefinite = t->plans->setup->m.found_indefinite;
-        c.in_f32 = t->configuration->real == F32;
+        c.in_f32 = t->configuration->v.type == F32;
         c.retraced = verdict.next == RETRACE;
         c.interrupted = t->interrupted;
         c.has_fallback = has_fallback(t);
@@ -194,7 +194,7 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
         .residual_norm = callers_norm(s),
         .relative_residual = relative_residual(s),
         .preconditioner = t.configuration->preconditioner->kind,
-        .precision = t.configuration->real == F32 ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
+        .precision = t.configuration->v.type == F32 ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
         .explanation = verdict.explanation,
         .imbalance = verdict.unbalanced ? scaled(s->imbalance, s->b_out) : 0};
     if (t.jacobi_is_better)

@@ -31,9 +31,9 @@ struct solve {
     int64_t reported; /* the iterations that the monitor knows of, or -1 */
     bool interrupted, started_over, guess_is_saved;
     int balancings;
-    bool stale_for_good, no_successor; /* those replacements have failed */
-    int64_t stale_iterations;          /* those before the last replacement */
-    bool jacobi_is_better;             /* it has succeeded where M failed */
+    bool tried_replacing, no_successor;
+    int64_t stale_iterations; /* those before the last replacement */
+    bool jacobi_is_better;    /* it has succeeded where M failed */
     uint32_t warnings;
 };
 

@@ -76,7 +76,7 @@ static struct verdict stopped(const struct circumstances *c)
 /* b's part in the null space is beyond the tolerance and beyond rounding, and is still in r. */
 static bool is_unbalanced(const struct cg_state *s)
 {
-    const double allowed = smaller(s->own_allowed, scaled(s->allowed, s->from_whole));
+    const double allowed = allowed_imbalance(s);
     return s->imbalance > larger(allowed, ROUNDING_LEVEL * s->b_norm) &&
            s->accepted.means_norm > allowed;
 }

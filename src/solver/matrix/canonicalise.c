@@ -78,16 +78,22 @@ static struct source finish_binning(struct arena *scratch, struct arena *out, st
                            .entries = entries};
 }
 
-static void replace_arena(struct arena *old, struct arena next)
+/* The same, with the result in the place of what `staging` holds. Frees `scratch`. */
+static struct source rebin(struct arena *scratch, struct arena *staging, struct binning *in,
+                           struct step binning)
 {
-    arena_free(old);
-    *old = next;
+    struct arena out = {staging->queue};
+    const struct source source = finish_binning(scratch, &out, in, binning);
+    arena_free(scratch);
+    arena_free(staging);
+    *staging = out;
+    return source;
 }
 
 struct source canonicalise(struct arena *staging, const struct descriptor *d, struct source source)
 {
     struct queue *queue = staging->queue;
-    struct arena scratch = {queue}, out = {queue};
+    struct arena scratch = {queue};
     struct binning in = start_binning(&scratch, &source, d->values);
     struct shape shape = source_teams(&source);
     if (d->matrix.format == CGSOLVE_COO) {
@@ -107,23 +113,17 @@ struct source canonicalise(struct arena *staging, const struct descriptor *d, st
             check_index(queue, &source, in.rows, at, "row");
         check_index(queue, &source, source.columns, at, d->transposed ? "row" : "column");
     }
-    source = finish_binning(&scratch, &out, &in, binning);
-    arena_free(&scratch);
-    replace_arena(staging, out);
-    return source;
+    return rebin(&scratch, staging, &in, binning);
 }
 
 struct source transposed(struct arena *staging, const struct descriptor *d, struct source source)
 {
-    struct arena scratch = {staging->queue}, out = {staging->queue};
+    struct arena scratch = {staging->queue};
     struct binning in = start_binning(&scratch, &source, d->values);
     in.transposes = true;
     const struct step binning = STEP(BIN_ENTRIES, source_teams(&source), in);
     queue_run(staging->queue, binning);
-    source = finish_binning(&scratch, &out, &in, binning);
-    arena_free(&scratch);
-    replace_arena(staging, out);
-    return source;
+    return rebin(&scratch, staging, &in, binning);
 }
 
 struct border take_border(struct arena *memory, const struct descriptor *d, struct source source,
@@ -141,15 +141,13 @@ struct border take_border(struct arena *memory, const struct descriptor *d, stru
 
 struct source add_mirrors(struct arena *staging, const struct descriptor *d, struct source source)
 {
-    struct arena scratch = {staging->queue}, out = {staging->queue};
+    struct arena scratch = {staging->queue};
     struct binning in = start_binning(&scratch, &source, d->values);
     in.share = source.upper && source.lower ? 0.5 : 1;
     const struct step binning = STEP(BIN_PAIRS, source_teams(&source), in);
     queue_run(staging->queue, binning);
-    source = finish_binning(&scratch, &out, &in, binning);
+    source = rebin(&scratch, staging, &in, binning);
     source.upper = source.lower = true;
     source.symmetry = EXACT;
-    arena_free(&scratch);
-    replace_arena(staging, out);
     return source;
 }

@@ -2,9 +2,6 @@
 #include "solver/matrix/stored.h"
 #include "solver/parts/parts.h"
 
-/* Row sums up to this share of the diagonal are zero as they stand. */
-#define EXACT_SHARE 0x1p-48
-
 /* Keeps the parts whose sums are zero or rounding. Returns false if there are none. */
 static bool judge(struct arena *memory, const struct matrix *a, struct properties *known)
 {
@@ -79,7 +76,7 @@ void find_null_space(struct arena *memory, const struct matrix *a, int *planted,
     }
     if (parts->count > 0)
         count_rows(&own, a, parts);
-    if (parts->count > 0 && (found.of[GREATEST_SHARE] <= EXACT_SHARE || judge(&own, a, known)))
+    if (parts->count > 0 && (found.of[GREATEST_SHARE] <= VANISHING_SUM || judge(&own, a, known)))
         arena_adopt(memory, &own);
     else
         *parts = (struct parts){0};
