@@ -1,6 +1,7 @@
 /* cgsolve-bench: chooses the problems and the parts. docs/performance.md gives the method. */
 #include <getopt.h>
 #include <malloc.h>
+#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,20 +48,21 @@ static const struct standard {
     const char *name, *size;
     struct targets targets;
 } standard_set[] = {
-    {"varied3d", "256", {.speedup = 1.95, .single_speedup = 1.8, .solution_ms = 27}},
-    {"varied2d", "4096", {.speedup = 1.9}},
-    {"poisson3d", "256", {.speedup = 3, .solution_ms = 27}},
-    {"box27", "160", {.speedup = 4, .solution_ms = 15}},
-    {"band32", "2097152", {.speedup = 2.2, .solution_ms = 45}},
+    {"varied3d", "256", {.speedup = 1.95, .single_speedup = 1.8, .solution_ms = 7.8}},
+    {"varied2d", "4096", {.speedup = 1.9, .solution_ms = 7}},
+    {"poisson3d", "256", {.speedup = 3, .solution_ms = 6.5}},
+    {"box27", "160", {.speedup = 4, .solution_ms = 5.4}},
+    {"band32", "2097152", {.speedup = 2.2, .solution_ms = 12}},
     {"varied3d", "100", {.speedup = 2.3}},
     {"varied3d", "64", {.speedup = 4}},
     {"varied2d", "128", {.speedup = 4}},
     {"shuffled3d", "160", {.speedup = 1.15}},
-    {"jumps3d", "256", {.solution_ms = 45}},
-    {"aniso3d", "256", {.solution_ms = 25}},
-    {"jumps3d", "100", {.solution_ms = 9}},
-    {"jumps2d", "4096", {.solution_ms = 72, .rtol = 4e-8}},
-    {"band1", "16777216", {.solution_ms = 10}},
+    {"jumps3d", "256", {.solution_ms = 17}},
+    {"aniso3d", "256", {.solution_ms = 9.7}},
+    {"twophase3d", "256", {.solution_ms = NAN}}, /* it is timed, but has no target */
+    {"jumps3d", "100", {.solution_ms = 3}},
+    {"jumps2d", "4096", {.solution_ms = 21, .rtol = 4e-8}},
+    {"band1", "16777216", {.solution_ms = 3.5}},
 };
 enum { STANDARD_PROBLEMS = sizeof standard_set / sizeof *standard_set };
 
@@ -187,7 +189,7 @@ static void run_standard_set(const struct bench *bench, const bool parts[PARTS])
 {
     for (const struct standard *s = standard_set; s < standard_set + STANDARD_PROBLEMS; s++)
         if ((parts[ITERATION] && s->targets.speedup > 0) ||
-            (parts[SOLUTION] && s->targets.solution_ms > 0))
+            (parts[SOLUTION] && s->targets.solution_ms != 0))
             run_problem(bench, parts, s->name, s->size);
 }
 

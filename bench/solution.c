@@ -56,7 +56,7 @@ void run_solution(const struct bench *bench, const struct system *system,
     report_number("setup_ms", "\n             set-up %.2f", setup_ms);
     report_number("solve_ms", " + solve %.2f", solve_ms);
     report_number("solution_ms", " = %.2f ms", setup_ms + solve_ms);
-    report_number("target_solution_ms", " (target %.0f ms)",
+    report_number("target_solution_ms", " (target %g ms)",
                   targets->solution_ms > 0 ? targets->solution_ms : NAN);
     cgsolve_solver_destroy(solver);
 

@@ -92,6 +92,77 @@ START_TEST(shuffling_renumbers_within_runs)
 }
 END_TEST
 
+/* The smallest, where the balls come closest to shutting cells in, and some with odd sides. */
+static const char *const two_phase_sizes[] = {"16", "17", "18", "19", "41"};
+
+static int64_t count_reachable(const cgsolve_matrix *csr, int32_t start)
+{
+    const int32_t *pointers = csr->pointers, *columns = csr->columns;
+    int32_t *queue = calloc(csr->n, sizeof *queue);
+    bool *seen = calloc(csr->n, sizeof *seen);
+    int64_t count = 0;
+    queue[count++] = start;
+    seen[start] = true;
+    for (int64_t next = 0; next < count; next++)
+        for (int32_t k = pointers[queue[next]]; k < pointers[queue[next] + 1]; k++)
+            if (!seen[columns[k]]) {
+                seen[columns[k]] = true;
+                queue[count++] = columns[k];
+            }
+    free(seen);
+    free(queue);
+    return count;
+}
+
+START_TEST(two_phases_are_one_closed_body_of_fluid_with_a_consistent_b)
+{
+    const struct problem problem = problem_named("twophase3d", two_phase_sizes[_i]);
+    cgsolve_matrix csr = problem_csr(&problem);
+    const int32_t *pointers = csr.pointers;
+    const double *values = csr.values;
+    double *b = problem_rhs(&problem);
+    int32_t fluid_cells = 0, fluid_cell = 0;
+    double b_sum = 0;
+    for (int32_t i = 0; i < problem.n; i++) {
+        double row_sum = 0;
+        for (int32_t k = pointers[i]; k < pointers[i + 1]; k++)
+            row_sum += values[k];
+        const bool solid = pointers[i + 1] - pointers[i] == 1;
+        ck_assert_double_eq_tol(row_sum, solid ? 1 : 0, 1e-11);
+        ck_assert(solid == (b[i] == 0));
+        b_sum += b[i];
+        fluid_cells += !solid;
+        fluid_cell = solid ? fluid_cell : i;
+    }
+    ck_assert_double_eq_tol(b_sum, 0, 1e-10);
+    ck_assert_int_lt(fluid_cells, problem.n * 19 / 20);
+    ck_assert_int_eq(count_reachable(&csr, fluid_cell), fluid_cells);
+    free(b);
+    matrix_free(&csr);
+}
+END_TEST
+
+START_TEST(two_phases_are_1000_apart_and_periodic_along_y)
+{
+    enum { NX = 19, NY = 14, NZ = 21, SEAM = NX * (NY - 1) };
+    const struct problem problem = problem_named("twophase3d", "20");
+    ck_assert_int_eq(problem.n, (int64_t)NX * NY * NZ);
+    cgsolve_matrix a = problem_matrix(&problem);
+    const int64_t offsets[] = {-NX * NY, -SEAM, -NX, -1, 0, 1, NX, SEAM, NX * NY};
+    ck_assert_int_eq(a.diagonals, COUNT(offsets));
+    ck_assert_mem_eq(a.offsets, offsets, sizeof offsets);
+
+    const double *across_seam = (const double *)a.values + problem.n;
+    ck_assert_double_eq(across_seam[0], -1);                     /* water, on the floor */
+    ck_assert_double_eq(across_seam[NX * NY * (NZ - 1)], -1000); /* air, at the lid */
+
+    cgsolve_matrix csr = problem_csr(&problem); /* the diagonals hold its transpose */
+    ck_assert_uint_eq(symmetric_fingerprint(&a), symmetric_fingerprint(&csr));
+    matrix_free(&csr);
+    matrix_free(&a);
+}
+END_TEST
+
 /* [4 -1; -1 2] in the layouts that the problems do not use. 9 marks what must be ignored. */
 static const cgsolve_matrix layouts[] = {
     {.format = CGSOLVE_BAND,
@@ -129,5 +200,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, matrices_have_the_known_bits, 0, COUNT(known));
     tcase_add_test(tests, the_right_hand_side_has_the_known_bits);
     tcase_add_test(tests, shuffling_renumbers_within_runs);
+    tcase_add_loop_test(tests, two_phases_are_one_closed_body_of_fluid_with_a_consistent_b, 0,
+                        COUNT(two_phase_sizes));
+    tcase_add_test(tests, two_phases_are_1000_apart_and_periodic_along_y);
     tcase_add_loop_test(tests, every_layout_gives_one_csr, 0, COUNT(layouts));
 }

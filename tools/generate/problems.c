@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "generate/cells.h"
 #include "generate/random.h"
 #include "generate/require.h"
+#include "generate/two_phase.h"
 
 enum { JUMP_BLOCK = 12, JUMP_EXPONENTS = 14, SHUFFLED_RUN = 512 };
 
@@ -19,13 +21,6 @@ struct recipe {
 };
 
 /* ---- Coefficients of cells ------------------------------------------------------------------- */
-
-static void locate(const struct problem *problem, int64_t cell, int64_t at[3])
-{
-    at[0] = cell % problem->sides[0];
-    at[1] = cell / problem->sides[0] % problem->sides[1];
-    at[2] = cell / problem->sides[0] / problem->sides[1];
-}
 
 static double constant(const struct problem *problem, int64_t cell)
 {
@@ -51,11 +46,6 @@ static double jumps(const struct problem *problem, int64_t cell)
 }
 
 /* ---- Rows ------------------------------------------------------------------------------------ */
-
-static double harmonic_mean(double a, double b)
-{
-    return 2 * a * b / (a + b);
-}
 
 /* Finite volumes, with harmonic means on the faces and Dirichlet walls. */
 static void diffusion_row(const struct problem *problem, int64_t i, struct term *row)
@@ -161,6 +151,7 @@ static const struct recipe recipes[] = {
     {"jumps3d", 3, 7, diffusion_row, jumps, 1},
     {"aniso3d", 3, 7, diffusion_row, varied, 128},
     {"shuffled3d", 3, 7, shuffled_row, varied, 1},
+    {"twophase3d", 3, TWO_PHASE_TERMS, two_phase_row, NULL, 0},
     {"box27", 3, 27, box_row, NULL, 0},
     {"band1", 1, 3, band_row, NULL, 0},
     {"band32", 1, 65, band_row, NULL, 0},
@@ -174,10 +165,11 @@ static const struct recipe *find_recipe(const char *name)
     quit(EXIT_BAD_INPUT, "there is no problem named '%s'; the names are\n" PROBLEM_NAMES, name);
 }
 
-static struct problem on_box(const struct recipe *recipe, int64_t x, int64_t y, int64_t z)
+static struct problem on_box(const struct recipe *recipe, int64_t size, int64_t x, int64_t y,
+                             int64_t z)
 {
     struct problem problem = {.name = recipe->name,
-                              .size = x,
+                              .size = size,
                               .n = x * y * z,
                               .terms = recipe->terms,
                               .banded = recipe->row != shuffled_row,
@@ -191,16 +183,20 @@ static struct problem on_box(const struct recipe *recipe, int64_t x, int64_t y, 
 struct problem problem_named(const char *name, const char *size)
 {
     const struct recipe *recipe = find_recipe(name);
-    const int64_t smallest = recipe->axes == 1 ? recipe->terms / 2 : 1; /* a band must fit */
     const int64_t largest = (int64_t)pow(CGSOLVE_MAX_ROWS, 1.0 / recipe->axes);
+    if (recipe->row == two_phase_row) { /* sides that suit no kernel and no coarsening */
+        const int64_t s = require_integer("SIZE", size, TWO_PHASE_SMALLEST, largest);
+        return on_box(recipe, s, s - 1, s - 6, s + 1);
+    }
+    const int64_t smallest = recipe->axes == 1 ? recipe->terms / 2 : 1; /* a band must fit */
     const int64_t side = require_integer("SIZE", size, smallest, largest);
-    return on_box(recipe, side, recipe->axes > 1 ? side : 1, recipe->axes > 2 ? side : 1);
+    return on_box(recipe, side, side, recipe->axes > 1 ? side : 1, recipe->axes > 2 ? side : 1);
 }
 
 struct problem problem_of_power(int power)
 {
-    return on_box(find_recipe("varied3d"), 1 << (power + 2) / 3, 1 << (power + 1) / 3,
-                  1 << power / 3);
+    const int64_t x = 1 << (power + 2) / 3;
+    return on_box(find_recipe("varied3d"), x, x, 1 << (power + 1) / 3, 1 << power / 3);
 }
 
 void problem_free(struct problem *problem)
@@ -220,6 +216,8 @@ double *problem_rhs(const struct problem *problem)
 #pragma omp parallel for
     for (int64_t i = 0; i < problem->n; i++)
         b[i] = uniform(problem->n + i);
+    if (problem->recipe->row == two_phase_row)
+        two_phase_balance(problem, b);
     return b;
 }
 

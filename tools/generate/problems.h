@@ -4,9 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define BANDED_PROBLEM_NAMES \
-    "poisson2d, varied2d, jumps2d, poisson3d, varied3d, jumps3d, aniso3d, box27, band1, band32"
-#define PROBLEM_NAMES BANDED_PROBLEM_NAMES ",\nshuffled3d"
+#define BANDED_PROBLEM_NAMES                                                                    \
+    "poisson2d, varied2d, jumps2d, poisson3d, varied3d, jumps3d, aniso3d, twophase3d, box27,\n" \
+    "band1, band32"
+#define PROBLEM_NAMES BANDED_PROBLEM_NAMES ", shuffled3d"
 
 enum { MAX_TERMS = 65 };
 
