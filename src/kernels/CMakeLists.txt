@@ -50,7 +50,7 @@ add_kernels(blas 64 blas/band_spmv.cu)
 add_kernels(blas 32)
 add_kernels(cholesky 64)
 add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c runtime/step.c
-            cpu/backend.c blas/sliced_spmv.c cg/scalars.c
+            cpu/backend.c cpu/pool.c blas/sliced_spmv.c cg/scalars.c
             CUDA cuda/backend.c cuda/copy.c cuda/rewrites.c cuda/run.c cuda/finish.cu cg/scalars.cu)
 
 set(CGSOLVE_KERNELS ${objects} PARENT_SCOPE)

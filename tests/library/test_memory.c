@@ -1,5 +1,6 @@
 /* Every allocation fails in turn, on the host and on the device, with no leak and no crash. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "kernels/runtime/backend.h"
 #include "solving.h"
@@ -155,10 +156,44 @@ START_TEST(a_solver_holds_few_bytes_a_row)
 }
 END_TEST
 
+static bool is_mapped(char *address)
+{
+    return msync(address - (uintptr_t)address % 4096, 1, MS_ASYNC) == 0;
+}
+
+START_TEST(a_cpu_pool_keeps_arrays_apart_and_is_unmapped_with_its_device)
+{
+    enum { ARRAYS = 12, TURNS = 300 };
+    cgsolve_device *device = NULL;
+    MUST(cgsolve_device_open("cpu", NULL, &device, &error));
+    char *arrays[ARRAYS] = {0};
+    int lengths[ARRAYS] = {0};
+    for (int turn = 0; turn < TURNS + ARRAYS; turn++) {
+        const int k = turn < TURNS ? below(ARRAYS) : turn - TURNS;
+        if (arrays[k])
+            ck_assert(arrays[k][0] == k && memcmp(arrays[k], arrays[k] + 1, lengths[k] - 1) == 0);
+        cgsolve_device_free(device, arrays[k]);
+        if (turn < TURNS) {
+            lengths[k] = 1 + below(1 << (14 + below(10)));
+            MUST(cgsolve_device_allocate(device, lengths[k], (void **)&arrays[k], &error));
+            memset(arrays[k], k, lengths[k]);
+        }
+    }
+    char *large = NULL;
+    MUST(cgsolve_device_allocate(device, 1 << 26, (void **)&large, &error));
+    cgsolve_device_free(device, large);
+    const bool pooled = device->pool; /* as it is, but under a sanitizer */
+    ck_assert(!pooled || is_mapped(large));
+    cgsolve_device_close(device);
+    ck_assert(!pooled || !is_mapped(large));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, each_allocation_may_fail_and_solving_makes_none, 0, 14);
     tcase_add_test(tests, a_system_beyond_the_device_is_refused_at_once_with_its_size);
     tcase_add_loop_test(tests, a_solver_holds_few_bytes_a_row, 0, 2);
+    tcase_add_test(tests, a_cpu_pool_keeps_arrays_apart_and_is_unmapped_with_its_device);
 }

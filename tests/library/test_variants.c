@@ -1,4 +1,5 @@
 /* No fast path changes a bit: each is forced, and held to plain CG on one CPU thread. */
+#include "kernels/cpu/clones.h"
 #include "kernels/runtime/backend.h"
 #include "solving.h"
 
@@ -11,6 +12,8 @@ enum {
 
 static const unsigned variants[] = {
     USE_FMA,
+    USE_FMA | USE_AVX512 | USE_DIAGONALS,
+    TWO_PASSES | USE_AVX512 | USE_DIAGONALS | USE_TABLE | USE_PAIRS,
     USE_FMA | USE_DIAGONALS | USE_TABLE | USE_TILES | USE_GRAPHS,
     USE_DIAGONALS | USE_TABLE | USE_FUSION | USE_TWO_PASSES | USE_PAIRS,
     THREE_PASSES | USE_COARSE_LEVELS,
@@ -58,7 +61,8 @@ static struct outcome solve_using(unsigned forced, const struct model *model,
 static unsigned open_to(cgsolve_preconditioner preconditioner)
 {
     unsigned closed = test_device->gpu < 0 ? ON_GPU_ONLY : USE_FMA;
-    closed |= CPU_HAS_FMA ? 0 : USE_FMA;
+    closed |= CPU_HAS_AVX2 ? 0 : USE_FMA;
+    closed |= test_device->gpu < 0 && CPU_HAS_AVX512 ? 0 : USE_AVX512;
     closed |= preconditioner == CGSOLVE_MULTIGRID ? USE_PAIRS : USE_COARSE_LEVELS;
     closed |=
         preconditioner == CGSOLVE_NONE || preconditioner == CGSOLVE_JACOBI ? 0 : USE_PERSISTENT;
@@ -131,7 +135,7 @@ START_TEST(on_sliced_rows_with_tails)
     const struct outcome sliced =
         solve_using(THREE_PASSES | USE_SLICED_SPMV, &model, request, &used);
     assert_same_bits(&model, &plain, &sliced);
-    ck_assert_int_eq((used & USE_SLICED_SPMV) != 0, test_device->gpu < 0 && CPU_HAS_FMA);
+    ck_assert_int_eq((used & USE_SLICED_SPMV) != 0, test_device->gpu < 0 && CPU_HAS_AVX2);
 }
 END_TEST
 

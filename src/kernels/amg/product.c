@@ -102,5 +102,5 @@ static void multiply_tile(const struct step *step, int form, int tile, int worke
 
 static const int forms[] = {ANY, BY_P, NO_SUCH_FORM};
 const struct kernel MULTIPLY_F32 = {"MULTIPLY",     sizeof(struct sparse_product),
-                                    .forms = forms, multiply_tile,
+                                    .forms = forms, {multiply_tile},
                                     multiply_tile,  IF_CUDA(launch_product)};

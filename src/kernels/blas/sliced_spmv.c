@@ -22,8 +22,7 @@ ROW void multiply_slice(const struct matrix *a, int slice, const double *x, doub
         }
 }
 
-WITH_FMA static void multiply_slices(const struct step *step, UNUSED int form, int tile,
-                                     UNUSED int worker, double (*terms)[TILE])
+ROW void multiply_slices(TILE_PARAMETERS)
 {
     const struct product in = *(const struct product *)step->in;
     const struct matrix *a = &in.a;
@@ -43,4 +42,7 @@ WITH_FMA static void multiply_slices(const struct step *step, UNUSED int form, i
     }
 }
 
-const struct cpu_rewrite sliced_spmv = {&SPMV_DOT_F64, SLICED, USE_SLICED_SPMV, multiply_slices};
+CLONE(multiply_slices)
+
+const struct cpu_rewrite sliced_spmv = {&SPMV_DOT_F64, SLICED, USE_SLICED_SPMV,
+                                        CLONES_OF(multiply_slices)};

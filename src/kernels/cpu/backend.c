@@ -1,14 +1,11 @@
 /* The CPU back end: OpenMP threads share the tiles of each step. */
 #include <omp.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/sysinfo.h>
 
+#include "kernels/cpu/pool.h"
 #include "kernels/cpu/rewrite.h"
-
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 /* In multiply-adds: what any row costs in loads and stores, and the work that repays waking the
  * other threads. */
@@ -16,22 +13,6 @@ enum { LEAST_ROW_COST = 8, WORTH_THREADS = 7 * TILE * LEAST_ROW_COST };
 
 static void nothing_to_do(UNUSED struct queue *queue)
 {
-}
-
-static void *allocate(UNUSED struct queue *queue, size_t bytes)
-{
-    const bool large = bytes >= 2 * (size_t)HUGE_PAGE;
-    void *memory = NULL;
-    if (posix_memalign(&memory, large ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
-        return NULL;
-    if (large)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-}
-
-static void release(UNUSED struct queue *queue, void *memory)
-{
-    free(memory);
 }
 
 static void zero(UNUSED struct queue *queue, void *memory, size_t bytes)
@@ -49,57 +30,95 @@ static bool always(UNUSED struct queue *queue, UNUSED const void *memory)
     return true;
 }
 
+ROW double combine(double a, double b, bool maximum)
+{
+    return maximum ? larger(a, b) : a + b;
+}
+
+/* Folds `count` terms by halves three times, in registers. */
+ROW void fold_to_an_eighth(double *terms, int count, bool maximum)
+{
+    for (int i = 0; i < count / 8; i++) {
+        double own[8];
+        FOR_UNROLLED(int k = 0; k < 8; k++)
+            own[k] = terms[i + k * (count / 8)];
+        FOR_UNROLLED(int k = 0; k < 4; k++)
+            own[k] = combine(own[k], own[k + 4], maximum);
+        terms[i] =
+            combine(combine(own[0], own[2], maximum), combine(own[1], own[3], maximum), maximum);
+    }
+}
+
 /* The summation tree: pads the first `count` of TILE terms with zeros, and folds them by halves. */
 ROW double fold(double *terms, int count, bool maximum)
 {
+    _Static_assert(TILE == 8 * 8 * 8 * 2, "the folds below take a whole tile");
     for (int i = count; i < TILE; i++)
         terms[i] = 0;
-    FOR_UNROLLED(int half = TILE / 2; half > 0; half /= 2)
-        for (int i = 0; i < half; i++)
-            terms[i] = maximum ? larger(terms[i], terms[i + half]) : terms[i] + terms[i + half];
-    return terms[0];
+    fold_to_an_eighth(terms, TILE, maximum);
+    fold_to_an_eighth(terms, TILE / 8, maximum);
+    fold_to_an_eighth(terms, TILE / 64, maximum);
+    return combine(terms[0], terms[1], maximum);
 }
 
-WITH_FMA static double fold_fast(double *terms, int count, bool maximum)
+/* Leaves each total of the tile in the place of its first term. */
+ROW void fold_terms(TILE_PARAMETERS)
 {
-    return maximum ? fold(terms, count, true) : fold(terms, count, false);
+    const int traits = step->kernel->traits, count = rows_in_tile(step->shape.rows, tile);
+    for (int t = 0; t < count_totals(traits); t++)
+        terms[t][0] =
+            is_maximum(traits, t) ? fold(terms[t], count, true) : fold(terms[t], count, false);
 }
 
-static tile_loop *loop_for(cgsolve_device *device, const struct step *step, bool fast)
+CLONE(fold_terms)
+CLONE_AS(fold_terms_slowly, , fold_terms)
+
+struct loops {
+    tile_loop *rows, *folds;
+};
+
+static struct clones clones_for(cgsolve_device *device, const struct step *step)
 {
     static const struct cpu_rewrite *const rewrites[] = {&sliced_spmv, NULL};
-    for (const struct cpu_rewrite *const *r = rewrites; fast && *r; r++)
+    for (const struct cpu_rewrite *const *r = rewrites; *r; r++)
         if ((*r)->kernel == step->kernel && (*r)->form == step->shape.form &&
             device_chooses(device, (*r)->variant, true))
             return (*r)->loop;
-    return fast ? step->kernel->on_cpu : step->kernel->without_fma;
+    return step->kernel->on_cpu;
+}
+
+static struct loops loops_for(cgsolve_device *device, const struct step *step)
+{
+    if (!CPU_HAS_AVX2 || !device_chooses(device, USE_FMA, true))
+        return (struct loops){step->kernel->without_fma, fold_terms_slowly};
+    const struct clones clones = clones_for(device, step);
+    if (clones.avx512 && CPU_HAS_AVX512 && device_chooses(device, USE_AVX512, true))
+        return (struct loops){clones.avx512, fold_terms_avx512};
+    return (struct loops){clones.avx2, fold_terms_avx2};
 }
 
 /* Unrolled forms have no bounds tests, so tiles near either end take the general one. */
-static void run_tile(const struct queue *queue, const struct step *step, tile_loop *loop, int tile,
-                     int worker)
+static void run_tile(const struct queue *queue, const struct step *step, struct loops loops,
+                     int tile, int worker)
 {
-    const struct kernel *kernel = step->kernel;
     const int form = is_inner(step->shape, tile) ? step->shape.form : GENERAL(step->shape.form);
-    _Alignas(CACHE_LINE) double terms[MOST_TOTALS][TILE];
-    const bool fast = loop != kernel->without_fma;
-    loop(step, form, tile, worker, terms);
-    for (int t = 0; t < count_totals(kernel->traits); t++)
-        queue->partials[(size_t)t * queue->partials_pitch + tile] = (fast ? fold_fast : fold)(
-            terms[t], rows_in_tile(step->shape.rows, tile), is_maximum(kernel->traits, t));
+    _Alignas(64) double terms[MOST_TOTALS][TILE];
+    loops.rows(step, form, tile, worker, terms);
+    loops.folds(step, form, tile, worker, terms);
+    for (int t = 0; t < count_totals(step->kernel->traits); t++)
+        queue->partials[(size_t)t * queue->partials_pitch + tile] = terms[t][0];
 }
 
 static int run(struct queue *queue, const struct step *step, UNUSED int count)
 {
     if (step->skip && *step->skip)
         return 1;
-    const bool fast = CPU_HAS_FMA && device_chooses(queue->device, USE_FMA, true);
-    tile_loop *const loop = loop_for(queue->device, step, fast);
+    const struct loops loops = loops_for(queue->device, step);
     const int tiles = tiles_of(step->shape.rows);
     const double work = step->shape.rows * larger(step->shape.row_cost, LEAST_ROW_COST);
     if (queue->device->threads == 1 || tiles == 1 || work <= WORTH_THREADS) {
         for (int tile = 0; tile < tiles; tile++)
-            run_tile(queue, step, loop, tile, 0);
+            run_tile(queue, step, loops, tile, 0);
         return 1;
     }
 #pragma omp parallel num_threads(queue->device->threads)
@@ -109,7 +128,7 @@ static int run(struct queue *queue, const struct step *step, UNUSED int count)
         fesetenv(FE_DFL_ENV);
 #pragma omp for schedule(static) nowait
         for (int tile = 0; tile < tiles; tile++)
-            run_tile(queue, step, loop, tile, omp_get_thread_num());
+            run_tile(queue, step, loops, tile, omp_get_thread_num());
         fesetenv(&callers);
     }
     return 1;
@@ -146,8 +165,9 @@ static void finish(UNUSED struct queue *queue, const struct tile_sums *sums)
 static const struct backend cpu = {
     .enter = nothing_to_do,
     .leave = nothing_to_do,
-    .allocate = allocate,
-    .release = release,
+    .close = close_pool,
+    .allocate = take_from_pool,
+    .release = return_to_pool,
     .trim = nothing_to_do,
     .zero = zero,
     .copy = copy,

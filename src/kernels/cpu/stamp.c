@@ -1,5 +1,6 @@
 /* Makes a feature's kernels, each a vectorised loop over one tile. The build compiles this file for
  * each feature and type, with ROWS naming the feature's rows.h. */
+#include "kernels/cpu/clones.h"
 #include ROWS
 
 #ifdef __clang__ /* which then vectorises at any price, so it is told how many lanes pay */
@@ -26,7 +27,7 @@
     }
 
 /* Each listed form gets a copy of the loop, though not each count of lanes, as a team here is one
- * thread. A processor without fma gets one slow copy for all. */
+ * thread. Nor do teams gain from AVX-512. A processor without AVX2 gets one slow copy for all. */
 #define CASE(listed)                                                                               \
     case listed:                                                                                   \
         if (!has_teams || GENERAL((listed)) == (listed))                                           \
@@ -35,24 +36,23 @@
 #define LISTED(form) form,
 #define STAMP(id, function, inputs, FORMS, traits)                                                 \
     TILE_LOOP(id##_loop, function, inputs, traits)                                                 \
-    WITH_FMA __attribute__((flatten))                                                              \
-    static void id##_fast(const struct step *step, int form, int tile, UNUSED int worker,          \
-                          double(*terms)[TILE])                                                    \
+    ROW void id##_fast(TILE_PARAMETERS)                                                            \
     {                                                                                              \
         enum { has_teams = (traits) & TEAMS };                                                     \
         __typeof__(id##_loop) *const loop = id##_loop;                                             \
         switch (has_teams ? GENERAL(form) : form) { FORMS(CASE) }                                  \
     }                                                                                              \
-    __attribute__((cold))                                                                          \
-    static void id##_slow(const struct step *step, int form, int tile, UNUSED int worker,          \
-                          double(*terms)[TILE])                                                    \
+    CLONE(id##_fast)                                                                               \
+    __attribute__((cold)) static void id##_slow(TILE_PARAMETERS)                                   \
     {                                                                                              \
         id##_loop(step, GENERAL(form), tile, terms);                                               \
     }                                                                                              \
     gpu_launcher IN_REAL(launch_##id);                                                             \
     static const int id##_forms[] = {FORMS(LISTED) NO_SUCH_FORM};                                  \
-    const struct kernel IN_REAL(id) = {#id, sizeof(struct inputs), traits, id##_forms,             \
-                                       id##_fast, id##_slow, IF_CUDA(IN_REAL(launch_##id))};
+    const struct kernel IN_REAL(id) = {                                                            \
+        #id, sizeof(struct inputs), traits, id##_forms,                                            \
+        {id##_fast_avx2, (traits) & TEAMS ? NULL : id##_fast_avx512}, id##_slow,                   \
+        IF_CUDA(IN_REAL(launch_##id))};
 // clang-format on
 
 COMPILED_KERNELS(STAMP)

@@ -44,7 +44,8 @@ enum variant {
     USE_COARSE_LEVELS = 1 << 9,
     USE_PERSISTENT = 1 << 10,
     USE_SLICED_SPMV = 1 << 11, /* the CPU multiplies a whole slice at once */
-    VARIANTS = 12
+    USE_AVX512 = 1 << 12,      /* rather than AVX2, where USE_FMA is chosen */
+    VARIANTS = 13
 };
 
 /* Where each fast path pays on this device. */
@@ -63,6 +64,7 @@ struct cgsolve_device {
     int gpu; /* -1 for the CPU */
     void *stream;
     struct gpu *cuda;
+    struct pooled *pool; /* the CPU's */
     int64_t memory_bytes;
     struct tuning tuning;
     char name[24], hardware[256];

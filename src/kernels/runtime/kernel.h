@@ -76,12 +76,18 @@ typedef void tile_loop(const struct step *step, int form, int tile, int worker,
                        double (*terms)[TILE]);
 typedef int gpu_launcher(const struct launch *launch, const struct step *step);
 
+/* A loop for each set of a CPU's vector instructions, as cpu/clones.h makes them. */
+struct clones {
+    tile_loop *avx2, *avx512; /* the second may be NULL */
+};
+
 struct kernel {
     const char *name;
     size_t input_bytes;
     int traits;
     const int *forms; /* ends with NO_SUCH_FORM */
-    tile_loop *on_cpu, *without_fma;
+    struct clones on_cpu;
+    tile_loop *without_fma;
     gpu_launcher *on_gpu;
 };
 

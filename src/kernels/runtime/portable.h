@@ -34,15 +34,6 @@ enum { ON_GPU = 0 };
 #define UNUSED __attribute__((unused))
 #define IF_CUDA(function) (CGSOLVE_HAS_CUDA ? (function) : NULL)
 
-/* The first x86-64 processors have no fma instruction, so a compiler uses it only where told. */
-#ifdef __x86_64__
-#define WITH_FMA __attribute__((target("fma")))
-#define CPU_HAS_FMA __builtin_cpu_supports("fma")
-#else
-#define WITH_FMA
-#define CPU_HAS_FMA true
-#endif
-
 /* Terms are summed in tiles of this many, each folded by halves. This fixes the bits of a sum. */
 enum { TILE = 1024 };
 
