@@ -2,8 +2,11 @@
 #pragma once
 
 #include "cgsolve.h"
+#include "cgsolve_io.h"
 #include "generate/problems.h"
 #include "timer.h"
+
+#define DEFAULT_RTOL 1e-8
 
 struct bench {
     cgsolve_device *device;
@@ -16,7 +19,8 @@ struct bench {
 /* A problem as a caller would hold it, with its arrays on the device. */
 struct system {
     const char *name;
-    const struct problem *problem; /* NULL for a system from files */
+    const struct problem *problem; /* it comes from either this, */
+    cgsolve_file_matrix *file;     /* or this */
     cgsolve_device *device;
     cgsolve_matrix matrix;
     double *b, *x;
@@ -25,7 +29,11 @@ struct system {
     int64_t points, dimensions;
 };
 
+/* Whether a word of the command line is a file, and not the name of a problem. */
+bool names_a_file(const char *word);
+
 struct system system_create(cgsolve_device *device, const struct problem *problem);
+struct system system_read(cgsolve_device *device, const char *matrix, const char *rhs);
 void system_destroy(struct system *system);
 cgsolve_solver *system_solver(const struct system *system, cgsolve_preconditioner preconditioner,
                               cgsolve_precision precision);
@@ -46,6 +54,12 @@ double system_time_solve(const struct bench *bench, const struct system *system,
  * steadily as CG goes on, so two runs that agree on it have come equally far. */
 double system_residual(const struct system *system, const double *x);
 double system_progress(const struct system *system, const double *x);
+
+/* With room for the rounding of the residual itself. */
+bool meets_tolerance(double residual, double rtol);
+
+/* For runs on a GPU, most of which would otherwise go on faulting that memory in again. */
+void keep_freed_host_memory(void);
 
 double host_dot(int64_t n, const double *x, const double *y);
 
@@ -77,8 +91,9 @@ struct targets {
 
 void run_iteration(const struct bench *bench, const struct system *system,
                    const struct targets *targets);
-void run_solution(const struct bench *bench, const struct system *system,
-                  const struct targets *targets);
+/* Returns the milliseconds that it reports. */
+double run_solution(const struct bench *bench, const struct system *system,
+                    const struct targets *targets);
 void run_update(const struct bench *bench, const struct system *system);
 void run_files(const struct bench *bench, const char *matrix, const char *rhs,
                const char *coordinates);

@@ -107,7 +107,7 @@ class Contest:
 CONTESTS = {
     "scipy": Contest("varied3d", 160, "iteration", scipy_iteration, 3),
     "pyamg": Contest("jumps3d", 100, "solution", pyamg_solution, 5),
-    "lapack": Contest("band32", 2097152, "solution", lapack_solution, 1 / 3, ("--threads", "2")),
+    "lapack": Contest("band32", 2097152, "solution", lapack_solution, 0.6, ("--threads", "2")),
 }
 
 

@@ -1,11 +1,17 @@
 /* Timing a system from the user's own files. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench.h"
 #include "cgsolve_io.h"
 #include "generate/require.h"
 #include "report.h"
+
+bool names_a_file(const char *word)
+{
+    return strpbrk(word, "./:");
+}
 
 static const void *moved(cgsolve_device *device, const void *array, int64_t count, int wide)
 {
@@ -46,31 +52,36 @@ static void add_coordinates(struct system *system, const char *source)
     cgsolve_file_vectors_free(axes);
 }
 
-void run_files(const struct bench *bench, const char *matrix, const char *rhs,
-               const char *coordinates)
+struct system system_read(cgsolve_device *device, const char *matrix, const char *rhs)
 {
     cgsolve_file_matrix *a;
     cgsolve_file_vectors *b;
     REQUIRE(cgsolve_read_system(matrix, rhs, &a, &b, &error));
     struct system system = {.name = a->name,
-                            .device = bench->device,
-                            .matrix = moved_matrix(bench->device, *a->matrix),
-                            .b = upload(bench->device, b->values, b->n, sizeof(double)),
-                            .x = upload(bench->device, b->values, b->n, sizeof(double))};
-    system.host_b = download_reals(bench->device, system.b, b->n, CGSOLVE_DOUBLE);
+                            .file = a,
+                            .device = device,
+                            .matrix = moved_matrix(device, *a->matrix),
+                            .b = upload(device, b->values, b->n, sizeof(double)),
+                            .x = upload(device, b->values, b->n, sizeof(double))};
+    system.host_b = download_reals(device, system.b, b->n, CGSOLVE_DOUBLE);
+    cgsolve_file_vectors_free(b);
+    return system;
+}
+
+void run_files(const struct bench *bench, const char *matrix, const char *rhs,
+               const char *coordinates)
+{
+    struct system system = system_read(bench->device, matrix, rhs);
     if (coordinates)
         add_coordinates(&system, coordinates);
 
     report_begin("file");
-    report_text("problem", "%s", a->name);
-    report_text("layout", ", %s", a->layout);
-    report_number("rows", ", %.0f rows", (double)b->n);
+    report_text("problem", "%s", system.name);
+    report_text("layout", ", %s", system.file->layout);
+    report_number("rows", ", %.0f rows", (double)system.matrix.n);
     report_number("points", ", %.0f points", coordinates ? (double)system.points : NAN);
     run_solution(bench, &system, &(struct targets){0});
     run_update(bench, &system);
     report_end();
-    system.matrix.offsets = NULL; /* they are the file's */
     system_destroy(&system);
-    cgsolve_file_vectors_free(b);
-    cgsolve_file_matrix_free(a);
 }

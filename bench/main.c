@@ -1,7 +1,5 @@
 /* cgsolve-bench: chooses the problems and the parts. docs/performance.md gives the method. */
 #include <getopt.h>
-#include <malloc.h>
-#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +10,7 @@
 #include "generate/require.h"
 #include "report.h"
 #include "rival.h"
+#include "standard.h"
 
 static const char usage[] =
     "usage: cgsolve-bench [NAME SIZE | MATRIX RHS]... [options]\n\n"
@@ -42,29 +41,6 @@ struct options {
     const char *device, *coordinates;
     bool no_vendor, json;
 };
-
-/* The targets are for an H100. */
-static const struct standard {
-    const char *name, *size;
-    struct targets targets;
-} standard_set[] = {
-    {"varied3d", "256", {.speedup = 1.95, .single_speedup = 1.8, .solution_ms = 7.8}},
-    {"varied2d", "4096", {.speedup = 1.9, .solution_ms = 7}},
-    {"poisson3d", "256", {.speedup = 3, .solution_ms = 6.5}},
-    {"box27", "160", {.speedup = 4, .solution_ms = 5.4}},
-    {"band32", "2097152", {.speedup = 2.2, .solution_ms = 12}},
-    {"varied3d", "100", {.speedup = 2.3}},
-    {"varied3d", "64", {.speedup = 4}},
-    {"varied2d", "128", {.speedup = 4}},
-    {"shuffled3d", "160", {.speedup = 1.15}},
-    {"jumps3d", "256", {.solution_ms = 17}},
-    {"aniso3d", "256", {.solution_ms = 9.7}},
-    {"twophase3d", "256", {.solution_ms = NAN}}, /* it is timed, but has no target */
-    {"jumps3d", "100", {.solution_ms = 3}},
-    {"jumps2d", "4096", {.solution_ms = 21, .rtol = 4e-8}},
-    {"band1", "16777216", {.solution_ms = 3.5}},
-};
-enum { STANDARD_PROBLEMS = sizeof standard_set / sizeof *standard_set };
 
 static void choose_parts(bool parts[PARTS], char *list)
 {
@@ -134,12 +110,6 @@ static struct options parse_options(int argc, char **argv)
     return options;
 }
 
-/* A problem's name has no dot, slash or colon. */
-static bool names_a_file(const char *word)
-{
-    return strpbrk(word, "./:");
-}
-
 /* Refuses a bad problem before any time is spent on those ahead of it. */
 static void check_problems(const bool parts[PARTS], int count, char **words)
 {
@@ -154,14 +124,6 @@ static void check_problems(const bool parts[PARTS], int count, char **words)
         struct problem problem = problem_named(words[k], words[k + 1]);
         problem_free(&problem);
     }
-}
-
-static struct targets find_targets(const struct bench *bench, const char *name, const char *size)
-{
-    for (const struct standard *s = standard_set; s < standard_set + STANDARD_PROBLEMS; s++)
-        if (strcmp(s->name, name) == 0 && strcmp(s->size, size) == 0)
-            return bench->stream ? s->targets : (struct targets){.rtol = s->targets.rtol};
-    return (struct targets){0};
 }
 
 static void run_problem(const struct bench *bench, const bool parts[PARTS], const char *name,
@@ -187,7 +149,7 @@ static void run_problem(const struct bench *bench, const bool parts[PARTS], cons
 /* A problem is run if it has a target for one of the parts. */
 static void run_standard_set(const struct bench *bench, const bool parts[PARTS])
 {
-    for (const struct standard *s = standard_set; s < standard_set + STANDARD_PROBLEMS; s++)
+    for (const struct standard *s = standard_set; s->name; s++)
         if ((parts[ITERATION] && s->targets.speedup > 0) ||
             (parts[SOLUTION] && s->targets.solution_ms != 0))
             run_problem(bench, parts, s->name, s->size);
@@ -204,9 +166,7 @@ static struct bench open_bench(const struct options *options)
     cgsolve_device_describe(bench.device, &info);
     bench.stream = info.stream;
     if (bench.stream) {
-        /* Keep freed host memory: faulting it in again would take most of the run. */
-        mallopt(M_MMAP_MAX, 0);
-        mallopt(M_TRIM_THRESHOLD, -1);
+        keep_freed_host_memory();
         bench.vendor = options->no_vendor ? NULL : rival_open(bench.device);
     }
     report_open(options->json, info.hardware);

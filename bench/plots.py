@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Draws sizes.svg and headline.svg from the JSON of cgsolve-bench. Needs matplotlib."""
+"""Draws sizes.svg and headline.svg from the JSON of cgsolve-bench and cgsolve-hypre.
+
+Needs matplotlib.
+"""
 
 import argparse
 from pathlib import Path
@@ -7,9 +10,15 @@ from pathlib import Path
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from records import Record, problem_name, read_records, select
 
 OURS, VENDOR, TEXTBOOK, CPU = "#0072b2", "#d55e00", "#e69f00", "#666666"
+RIVAL = "#b0b0b0"
+
+
+def on_cpu(record: Record) -> bool:
+    return str(record["card"]).endswith(("thread", "threads"))
 
 
 def draw_sizes(records: list[Record]) -> Figure:
@@ -17,9 +26,8 @@ def draw_sizes(records: list[Record]) -> Figure:
     axes = figure.subplots()
     for card in dict.fromkeys(record["card"] for record in records):
         own = sorted((r for r in records if r["card"] == card), key=lambda r: int(r["rows"]))
-        on_cpu = card.endswith(("thread", "threads"))
         for key, label, colour in (
-            ("iteration_us", f"cgsolve, {card}", CPU if on_cpu else OURS),
+            ("iteration_us", f"cgsolve, {card}", CPU if on_cpu(own[0]) else OURS),
             ("vendor_iteration_us", "cuSPARSE and cuBLAS at their best", VENDOR),
             ("textbook_iteration_us", "the same, as in the textbook", TEXTBOOK),
         ):
@@ -33,23 +41,44 @@ def draw_sizes(records: list[Record]) -> Figure:
     return figure
 
 
-def draw_bars(axes: Axes, records: list[Record], key: str, label: str, title: str) -> None:
-    names, values = [problem_name(r) for r in records], [r[key] for r in records]
-    axes.bar_label(axes.barh(names, values, color=OURS), fmt=label, padding=3)
+def milliseconds(value: float) -> str:
+    return f"{value:.1f} ms" if value < 99.95 else f"{value:.0f} ms"
+
+
+def draw_contests(axes: Axes, records: list[Record], title: str, slots: int) -> None:
+    """Two bars for each problem, on a scale of its own: the slower side fills the width."""
+    for place, record in enumerate(records):
+        ours, theirs = record["solution_ms"], record["rival_ms"]
+        for shift, time, colour in ((-0.19, ours, OURS), (0.19, theirs, RIVAL)):
+            bar = axes.barh(place + shift, time / max(ours, theirs), height=0.36, color=colour)
+            axes.bar_label(bar, [milliseconds(time)], padding=3, fontsize="small")
+        speedup = f"{record['speedup']:.1f}\N{MULTIPLICATION SIGN}"
+        axes.text(1.5, place, speedup, ha="right", va="center", color=OURS, weight="bold")
+    names = [f"{problem_name(r)}\n{r['rows'] / 1e6:.1f}M rows" for r in records]
+    axes.set_yticks(range(len(records)), names, fontsize="small")
+    axes.tick_params(length=0)
+    axes.set(xlim=(0, 1.6), ylim=(slots - 0.5, -0.6), xticks=[])
+    axes.spines[:].set_visible(False)
     axes.set_title(title, loc="left", fontsize="medium")
-    axes.margins(x=0.25)
-    axes.invert_yaxis()
-    axes.xaxis.set_visible(False)
-    axes.spines["bottom"].set_visible(False)
 
 
-def draw_headline(iterations: list[Record], solutions: list[Record]) -> Figure:
-    figure = Figure(figsize=(9.5, 3.6), layout="constrained")
-    left, right = figure.subplots(1, 2)
-    draw_bars(left, iterations, "speedup", "%.1fx", "An iteration, against cuSPARSE and cuBLAS")
-    left.axvline(1, color=VENDOR, linewidth=1)
-    draw_bars(right, solutions, "solution_ms", "%.1f ms", "Set-up and solve")
-    figure.suptitle(", ".join(dict.fromkeys(r["card"] for r in iterations + solutions)))
+def draw_headline(records: list[Record]) -> Figure:
+    """For the last card among the records."""
+    last = records[-1]
+    records = [r for r in records if r["card"] == last["card"]]
+    panels = {
+        "Grids": [r for r in records if r["size"] is not None],
+        "Meshes": [r for r in records if r["size"] is None],
+    }
+    panels = {title: shown for title, shown in panels.items() if shown}
+    slots = max(map(len, panels.values()))
+    figure = Figure(figsize=(9.5, 1.1 + 0.45 * slots), layout="constrained")
+    for column, (title, shown) in enumerate(panels.items(), 1):
+        draw_contests(figure.add_subplot(1, len(panels), column), shown, title, slots)
+    rival = f"hypre {last['hypre_version']}, at its best setting"
+    keys = [Patch(color=OURS, label="cgsolve"), Patch(color=RIVAL, label=rival)]
+    figure.legend(handles=keys, loc="lower right", frameon=False, title="a scale for each problem")
+    figure.suptitle(f"Time to set up and solve, on one {last['card']}")
     return figure
 
 
@@ -67,18 +96,17 @@ def main() -> None:
         parser.error(f"{arguments.into} is not a folder")
     records = read_records(arguments.files)
     sizes = select(records, "size", "iteration_us")
-    iterations = select(select(records, "problem", "target_speedup"), "problem", "speedup")
-    solutions = select(select(records, "problem", "target_solution_ms"), "problem", "solution_ms")
-    if not (sizes or iterations or solutions):
-        parser.error("the files hold neither the sizes nor the standard set on a GPU")
+    contests = [r for r in select(records, "hypre", "speedup") if not on_cpu(r)]
+    if not (sizes or contests):
+        parser.error("the files hold neither the sizes nor a run of cgsolve-hypre on a GPU")
 
     mpl.rcParams["svg.fonttype"] = "none"  # text stays text
     mpl.rcParams["svg.hashsalt"] = "cgsolve"  # the same figures give the same file
     mpl.rcParams["axes.spines.top"] = mpl.rcParams["axes.spines.right"] = False
     if sizes:
         save(draw_sizes(sizes), arguments.into / "sizes.svg")
-    if iterations or solutions:
-        save(draw_headline(iterations, solutions), arguments.into / "headline.svg")
+    if contests:
+        save(draw_headline(contests), arguments.into / "headline.svg")
 
 
 if __name__ == "__main__":

@@ -43,4 +43,5 @@ def select(records: Iterable[Record], part: str, figure: str) -> list[Record]:
 
 
 def problem_name(record: Record) -> str:
-    return f"{record['problem']} {record['size']}"
+    """A problem from a file has no size."""
+    return " ".join(str(record[key]) for key in ("problem", "size") if record.get(key) is not None)

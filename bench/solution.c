@@ -7,7 +7,6 @@
 #include "report.h"
 #include "rival.h"
 
-#define DEFAULT_RTOL 1e-8
 #define OVERHEAD_TARGET_US 40
 
 enum { SHORT_RUN = 32 }; /* iterations */
@@ -17,13 +16,13 @@ static double if_solved(double time, const struct system *system, const cgsolve_
                         double rtol)
 {
     const double residual = system_residual(system, system->x);
-    return vouch(time, result->reason == CGSOLVE_CONVERGED && residual <= 1.001 * rtol,
+    return vouch(time, result->reason == CGSOLVE_CONVERGED && meets_tolerance(residual, rtol),
                  "%s: %s, with a residual of %g for a tolerance of %g", system->name,
                  cgsolve_reason_name(result->reason), residual, rtol);
 }
 
-void run_solution(const struct bench *bench, const struct system *system,
-                  const struct targets *targets)
+double run_solution(const struct bench *bench, const struct system *system,
+                    const struct targets *targets)
 {
     const double rtol = targets->rtol > 0 ? targets->rtol : DEFAULT_RTOL;
     struct timer setup = timer_on(bench->stream, bench->repeats);
@@ -63,6 +62,7 @@ void run_solution(const struct bench *bench, const struct system *system,
     if (bench->vendor && strcmp(system->name, "band1") == 0 && system->matrix.n >= 3)
         report_number("gtsv2_nopivot_ms", "\n  vendor     gtsv2_nopivot: %.2f ms",
                       rival_tridiagonal(bench, system) / 1e3);
+    return setup_ms + solve_ms;
 }
 
 void run_update(const struct bench *bench, const struct system *system)

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -40,7 +41,9 @@ void system_destroy(struct system *system)
                             system->b, system->x, system->coordinates};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
         cgsolve_device_free(system->device, (void *)arrays[k]);
-    free((void *)a->offsets);
+    if (system->problem)
+        free((void *)a->offsets);
+    cgsolve_file_matrix_free(system->file);
     free(system->host_b);
 }
 
@@ -85,6 +88,12 @@ double system_time_solve(const struct bench *bench, const struct system *system,
     return timer_median(&timer);
 }
 
+void keep_freed_host_memory(void)
+{
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+}
+
 double host_dot(int64_t n, const double *x, const double *y)
 {
     double sum = 0;
@@ -126,6 +135,11 @@ double system_residual(const struct system *system, const double *x)
     const double residual = sqrt(host_dot(n, r, r) / host_dot(n, b, b));
     free(r);
     return residual;
+}
+
+bool meets_tolerance(double residual, double rtol)
+{
+    return residual <= 1.001 * rtol;
 }
 
 double system_progress(const struct system *system, const double *x)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints Markdown tables from the JSON of cgsolve-bench, cgsolve-experiments and cpu_rivals.py."""
+"""Prints Markdown tables from the JSON lines of the benchmark programs and cpu_rivals.py."""
 
 import argparse
 import math
@@ -27,6 +27,10 @@ def figure(key: str, unit: str = "") -> Callable[[Record], str]:
 
 def text(key: str) -> Callable[[Record], str]:
     return lambda record: str(record.get(key) or "")
+
+
+def millions(key: str) -> Callable[[Record], str]:
+    return lambda record: f"{record[key] / 1e6:.1f}M"
 
 
 def power(key: str) -> Callable[[Record], str]:
@@ -67,6 +71,22 @@ TABLES: list[tuple[str, str, str, list[Column]]] = [
             ("both, ms", figure("solution_ms")),
             ("device memory, bytes a row", figure("solution_held_per_row")),
             ("gtsv2_nopivot, ms", figure("gtsv2_nopivot_ms")),
+        ],
+    ),
+    (
+        "Set-up and solve beside hypre",
+        "hypre",
+        "solution_ms",
+        [
+            PROBLEM,
+            ("rows", millions("rows")),
+            ("ms", figure("solution_ms")),
+            ("iterations", figure("iterations")),
+            ("hypre's method", text("rival")),
+            ("its best setting", text("rival_setting")),
+            ("its ms", figure("rival_ms")),
+            ("its iterations", figure("rival_iterations")),
+            SPEEDUP,
         ],
     ),
     ("One plain iteration against n", "size", "iteration_us", [ROWS, *ITERATION]),

@@ -173,6 +173,8 @@ static struct problem on_box(const struct recipe *recipe, int64_t size, int64_t 
                               .n = x * y * z,
                               .terms = recipe->terms,
                               .banded = recipe->row != shuffled_row,
+                              .periodic = recipe->row == two_phase_row,
+                              .singular = recipe->row == two_phase_row,
                               .recipe = recipe,
                               .sides = {x, y, z}};
     if (!problem.banded)

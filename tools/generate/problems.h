@@ -20,8 +20,10 @@ struct problem {
     const char *name;
     int64_t size; /* the side of the grid, or n for a band */
     int64_t n;
-    int terms;   /* in every row */
-    bool banded; /* term k of every row lies on the same diagonal */
+    int terms;     /* in every row */
+    bool banded;   /* term k of every row lies on the same diagonal */
+    bool periodic; /* along some axis */
+    bool singular;
 
     const struct recipe *recipe;
     int64_t sides[3];    /* the fastest axis first */

@@ -1,0 +1,27 @@
+# cgsolve-hypre is built on request, where hypre is installed. CMAKE_PREFIX_PATH chooses which.
+find_path(CGSOLVE_HYPRE_INCLUDE HYPRE_config.h PATH_SUFFIXES hypre)
+find_library(CGSOLVE_HYPRE_LIBRARY HYPRE)
+if(NOT CGSOLVE_HYPRE_INCLUDE OR NOT CGSOLVE_HYPRE_LIBRARY)
+  return()
+endif()
+file(STRINGS ${CGSOLVE_HYPRE_INCLUDE}/HYPRE_config.h hypre_options REGEX "^#define")
+
+set(hypre_libraries ${CGSOLVE_HYPRE_LIBRARY})
+if(hypre_options MATCHES "HYPRE_USING_CUDA ")
+  if(NOT CGSOLVE_HAS_CUDA)
+    return()
+  endif()
+  list(APPEND hypre_libraries CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cusparse
+                              CUDA::cudart_static)
+endif()
+if(NOT hypre_options MATCHES "HYPRE_SEQUENTIAL ")
+  find_package(MPI QUIET COMPONENTS C)
+  if(NOT MPI_C_FOUND)
+    return()
+  endif()
+  list(APPEND hypre_libraries MPI::MPI_C)
+endif()
+
+add_executable(cgsolve-hypre EXCLUDE_FROM_ALL boomeramg.c main.c pfmg.c runtime.c search.c)
+target_include_directories(cgsolve-hypre SYSTEM PRIVATE ${CGSOLVE_HYPRE_INCLUDE})
+target_link_libraries(cgsolve-hypre PRIVATE cgsolve_measuring ${hypre_libraries})
