@@ -48,7 +48,8 @@ add_kernels(known 64)
 add_kernels(parts 64)
 add_kernels(blas 64 blas/band_spmv.cu)
 add_kernels(blas 32)
-add_kernels(cholesky 64)
+add_kernels(cholesky 64 cholesky/factor_chunks.cu cholesky/solve_chunks.cu cholesky/last_levels.cu)
+target_sources(cgsolve_cholesky_f64 PRIVATE cholesky/factor_chunks.c cholesky/solve_chunks.c)
 add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c runtime/step.c
             cpu/backend.c cpu/pool.c blas/sliced_spmv.c cg/scalars.c
             CUDA cuda/backend.c cuda/copy.c cuda/rewrites.c cuda/run.c cuda/finish.cu cg/scalars.cu)

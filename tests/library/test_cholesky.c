@@ -1,3 +1,4 @@
+#include "kernels/runtime/backend.h"
 #include "solving.h"
 
 START_TEST(every_width_is_factored_exactly)
@@ -36,6 +37,54 @@ START_TEST(a_band_in_disguise_is_reordered)
     assert_converges(&outcome, _i / 4 % 2 ? 12 : 2);
     ck_assert_int_eq(outcome.result.preconditioner, CGSOLVE_CHOLESKY);
     ck_assert_msg(strstr(outcome.detail, "after reordering"), "%s", outcome.detail);
+}
+END_TEST
+
+/* Each back end has its own kernels for the chunks, so the test device is held to the CPU's plain
+ * loops, both with and without its rewrite of the last levels. */
+static void assert_same_bits_as_plain_loops(const struct model *model, cgsolve_precision precision)
+{
+    const cgsolve_matrix matrix = as_csr(model);
+    struct request request = {CGSOLVE_CHOLESKY, precision, .matrix = &matrix};
+    const struct outcome usual = solve(model, request);
+    assert_converges(&usual, precision == CGSOLVE_SINGLE ? 12 : 2);
+
+    _Atomic int64_t *uses = &test_device->uses[__builtin_ctz(USE_LAST_LEVELS)];
+    ck_assert_int_eq(*uses > 0, test_device->gpu >= 0);
+    *uses = 0;
+    test_device->forbidden = USE_LAST_LEVELS;
+    const struct outcome level_by_level = solve(model, request);
+    test_device->forbidden = 0;
+    ck_assert_int_eq(*uses, 0);
+    assert_same_bits(model, &usual, &level_by_level);
+
+    const cgsolve_device_options one_thread = {sizeof one_thread, .threads = 1};
+    MUST(cgsolve_device_open("cpu", &one_thread, &request.device, &error));
+    request.device->forbidden = model->n < 10000 ? USE_FMA : 0;
+    const struct outcome plain = solve(model, request);
+    cgsolve_device_close(request.device);
+    assert_same_bits(model, &usual, &plain);
+}
+
+/* Full, with gaps and shuffled by turns, and ending anywhere in a chunk and in a group. */
+START_TEST(every_width_gives_the_same_bits)
+{
+    seed_random(_i);
+    const int width = _i / 3 + 1, kind = _i % 3, n = 1 + below(width < 9 ? 2000 : 40 * width);
+    struct model model = band_model(n, width, kind == 1 ? 0.2 : 1, 1e-3);
+    if (kind == 2 && width <= 16)
+        model = shuffled(&model);
+    assert_same_bits_as_plain_loops(&model, below(2));
+}
+END_TEST
+
+/* Only many rows are cut into the longest chunks. */
+START_TEST(long_chunks_give_the_same_bits)
+{
+    static const int widths[] = {1, 2, 3, 7, 17};
+    const int width = widths[_i], n = width < 3 ? 300007 : 16411 * width;
+    const struct model model = band_model(n, width, width < 8 ? 1 : 0.05, 1e-3);
+    assert_same_bits_as_plain_loops(&model, CGSOLVE_DOUBLE);
 }
 END_TEST
 
@@ -128,6 +177,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_width_is_factored_exactly, 0, 65);
     tcase_add_loop_test(tests, auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid, 0, 5);
     tcase_add_loop_test(tests, a_band_in_disguise_is_reordered, 0, 16);
+    tcase_add_loop_test(tests, every_width_gives_the_same_bits, 0, 3 * 64);
+    tcase_add_loop_test(tests, long_chunks_give_the_same_bits, 0, 5);
     tcase_add_test(tests, fourth_order_smoothing_takes_three_iterations_at_most);
     tcase_add_loop_test(tests, rounding_is_not_taken_for_a_negative_pivot, 0, 4);
     tcase_add_loop_test(tests, an_inconsistent_band_is_not_handed_to_jacobi, 0, 3);

@@ -14,6 +14,19 @@ ROW struct row fold_ring_row(const struct folding *in, int k, UNUSED int form)
     return empty_row();
 }
 
+/* The diagonals hold zeros beforehand. */
+ROW struct row copy_band_row(const struct band_copy *in, int k, int form)
+{
+    const struct terms terms = terms_of(&in->a, mapped(in->order.rows, k), form);
+    for (int t = 0; t < terms.count; t++) {
+        const struct term term = term_of(&in->a, &terms, t, form);
+        const int offset = mapped(in->order.places, term.column) - k;
+        if (term.value != 0 && offset >= 0)
+            in->diagonals[offset * in->pitch + k] = term.value;
+    }
+    return empty_row();
+}
+
 /* Returns whether this probe had not been there. */
 ROW bool reach(const struct probing *in, int probe, int row)
 {

@@ -2,6 +2,7 @@
 #include "kernels/cuda/gpu.h"
 
 extern const struct rewrite persistent_cg_F64, persistent_cg_F32, coarse_levels, band_spmv;
+extern const struct rewrite last_levels;
 
 /* The first that matches is taken. */
 static const struct entry {
@@ -13,6 +14,7 @@ static const struct entry {
     {&persistent_cg_F32, USE_PERSISTENT, WHOLE_PLAN},
     {&coarse_levels, USE_COARSE_LEVELS, PREPARED_STEPS},
     {&band_spmv, USE_BAND_SPMV, ANY_STEPS},
+    {&last_levels, USE_LAST_LEVELS, ANY_STEPS},
 };
 
 enum { ALIGNMENT = 256 };

@@ -45,7 +45,8 @@ enum variant {
     USE_PERSISTENT = 1 << 10,
     USE_SLICED_SPMV = 1 << 11, /* the CPU multiplies a whole slice at once */
     USE_AVX512 = 1 << 12,      /* rather than AVX2, where USE_FMA is chosen */
-    VARIANTS = 13
+    USE_LAST_LEVELS = 1 << 13, /* a CUDA rewrite, of the end of a cyclic reduction */
+    VARIANTS = 14
 };
 
 /* Where each fast path pays on this device. */

@@ -1,61 +1,144 @@
-/* The band Cholesky preconditioner: a step for each level of the cyclic reduction. */
+/* The band Cholesky preconditioner: a step for the chunks, and one for each level of the cyclic
+ * reduction. kernels/cholesky/kernels.h explains both. */
 #include <stdio.h>
 
 #include "kernels/blas/kernels.h"
+#include "kernels/cholesky/factors.h"
+#include "kernels/runtime/backend.h"
 #include "solver/preconditioners/cholesky/ordering.h"
 #include "solver/preconditioners/preconditioner.h"
+
+struct cholesky {
+    struct band_order order;
+    struct cyclic_reduction reduction;
+};
+
+/* A row costs least in a long chunk, but a GPU needs many. This is a part of the bits. */
+enum { ENOUGH_CHUNKS = 512, FEWEST_WIDTHS = 4 };
+
+static struct chunks cut_into_chunks(struct arena *memory, int n, int w)
+{
+    int length = MOST_WIDTHS * w;
+    while (length > LONGEST_CHUNK || (length > FEWEST_WIDTHS * w && n / length < ENOUGH_CHUNKS))
+        length /= 2;
+    const int count = (n - 1) / length + 1;
+    const int64_t in_whole_groups = count + (int)larger(CPU_GROUP, gpu_group(w)) - 1;
+    return (struct chunks){n, w, length, count,
+                           arena_alloc(memory, in_whole_groups * length * (w + 1), sizeof(double))};
+}
+
+static struct cyclic_reduction reduction_of(struct arena *memory, struct chunks chunks)
+{
+    const int w = chunks.width;
+    struct cyclic_reduction in = {chunks, .lanes = 1};
+    while (w > WIDEST_UNROLLED && 2 * in.lanes <= w && in.lanes < WARP)
+        in.lanes *= 2;
+    in.blocks = arena_alloc(memory, (int64_t)chunks.count * 3 * w * w, sizeof(double));
+    /* Rounding errors add up at random over the entries that a pivot stands for. */
+    in.pivoting = (struct pivoting){0x1p-49 * sqrt((double)w * chunks.length),
+                                    arena_alloc(memory, 1, sizeof(int))};
+    return in;
+}
 
 /* A step on the level of in->stride, whose teams each do about this many multiply-adds. */
 static struct shape level_shape(const struct cyclic_reduction *in, int teams, int cost)
 {
-    return (struct shape){teams * in->lanes, F64, in->width <= WIDEST_UNROLLED ? in->width : ANY,
+    const int w = in->chunks.width;
+    return (struct shape){teams * in->lanes, F64, w <= WIDEST_UNROLLED ? w : ANY,
                           .row_cost = cost / in->lanes};
 }
 
-/* The solves are in double and in the band's order, so z may need a vector of its own. */
-static void take_vectors(struct preconditioning *m, struct arena *arena, enum scalar type)
+static int64_t separator_rows(const struct chunks *chunks)
 {
-    const struct cyclic_reduction *in = m->own;
-    if (type != F64 || in->order.rows)
-        m->vectors = arena_alloc(arena, m->a->n, size_of(in->order.rows ? F64 : type));
+    return (int64_t)chunks->count * chunks->width;
+}
+
+static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED enum scalar type)
+{
+    const struct cholesky *own = m->own;
+    m->vectors = arena_alloc(arena, 2 * separator_rows(&own->reduction.chunks), sizeof(double));
+}
+
+static void add_reduction(struct plan *plan, struct cyclic_reduction in)
+{
+    const int blocks = in.chunks.count, cost = 3 * in.chunks.width * in.chunks.width;
+    for (in.stride = 1; in.stride <= blocks; in.stride *= 2)
+        plan_add(plan, STEP(FORWARD, level_shape(&in, blocks / in.stride, cost), in));
+    for (in.stride /= 2; in.stride > 0; in.stride /= 2)
+        plan_add(plan, STEP(BACKWARD, level_shape(&in, (blocks / in.stride + 1) / 2, cost), in));
 }
 
 static struct array add_solves(struct plan *plan, const struct preconditioning *m, struct array r)
 {
-    struct cyclic_reduction in = *(const struct cyclic_reduction *)m->own;
-    in.r = r;
-    in.z = m->z;
-    const int n = m->a->n, cost = 3 * in.width * in.width;
-    for (int level = 0; in.blocks >> level > 0; level++) {
-        in.stride = 1 << level;
-        plan_add(plan, STEP(FORWARD, level_shape(&in, in.blocks / in.stride, cost), in));
-    }
-    for (; in.stride > 0; in.stride /= 2)
-        plan_add(plan, STEP(BACKWARD, level_shape(&in, (in.blocks / in.stride + 1) / 2, cost), in));
+    const struct cholesky *own = m->own;
+    struct cyclic_reduction reduction = own->reduction;
+    const struct chunks chunks = reduction.chunks;
+    double *separators = m->vectors, *spills = separators + separator_rows(&chunks);
+    const struct array z = array_of(m->z, r.type);
+    const struct chunk_solving in = {chunks, own->order.rows, r, z, separators, spills};
+    struct shape rows = {chunks.n, F64, .row_cost = 2 * chunks.width};
+    reduction.z = separators;
+    reduction.spills = spills;
 
-    const struct array z = array_of(r.type == F64 && !in.order.rows ? m->z : m->vectors, r.type);
-    if (in.order.rows)
-        plan_add(plan,
-                 STEP(GATHER, vector_shape(n, F64), {array_of(m->z, F64), z, in.order.places}));
-    else if (z.data != m->z)
-        plan_add(plan, STEP(COPY, copy_shape(n, F64, z.type), {m->z, z.data}));
-    plan_add(plan, STEP(DOT, vector_shape(n, r.type), {r.data, z.data}));
+    plan_add(plan, STEP(SOLVE_CHUNKS, rows, in));
+    add_reduction(plan, reduction);
+    rows.form = SEPARATORS_KNOWN;
+    plan_add(plan, STEP(SOLVE_CHUNKS, rows, in));
+    plan_add(plan, STEP(DOT, vector_shape(chunks.n, r.type), {r.data, z.data}));
     return z;
 }
 
-/* Returns false if a pivot was clearly negative. */
-static bool factor(struct queue *queue, struct cyclic_reduction in, double boost)
+/* The band is read where it lies if it is stored as diagonals, and otherwise from a copy. */
+static void find_diagonals(struct arena *scratch, const struct stored_matrix *stored,
+                           struct band_order order, struct chunk_factoring *in)
 {
-    const int cost = 4 * in.width * in.width * in.width;
-    in.boost = boost;
-    queue_zero(queue, in.indefinite, sizeof *in.indefinite);
-    for (int level = 0; in.blocks >> level > 0; level++) {
-        in.stride = 1 << level;
-        queue_run(queue, STEP(FACTOR, level_shape(&in, in.blocks / in.stride, cost), in));
+    const struct matrix *a = &stored->reference;
+    if (!a->slices && !order.rows) {
+        for (int d = 0; d <= a->uppers; d++)
+            in->diagonals[stored->offsets[d]] = (const double *)a->values + d * a->pitch;
+        return;
     }
+    const int64_t w = in->chunks.width, pitch = pitch_for(a->n);
+    double *copy = arena_zeros(scratch, (w + 1) * pitch, sizeof *copy);
+    const struct shape rows = {a->n, F64, a->shape.form & SLICED, .row_cost = a->shape.row_cost};
+    queue_run(scratch->queue, STEP(COPY_BAND, rows, {*a, order, copy, pitch}));
+    for (int d = 0; copy && d <= w; d++)
+        in->diagonals[d] = copy + d * pitch;
+}
+
+/* Returns false if a pivot was clearly negative. */
+static bool factor_with(struct queue *queue, struct chunk_factoring first,
+                        struct cyclic_reduction second, double boost)
+{
+    const int w = first.chunks.width, blocks = first.chunks.count;
+    const struct shape rows = {first.chunks.n, F64, .row_cost = 2 * w * w};
+    first.boost = boost;
+    second.diagonal = first.diagonals[0];
+    queue_zero(queue, first.pivoting.indefinite, sizeof(int));
+    queue_run(queue, STEP(FACTOR_CHUNKS, rows, first));
+    for (second.stride = 1; second.stride <= blocks; second.stride *= 2)
+        queue_run(queue, STEP(FACTOR, level_shape(&second, blocks / second.stride, 4 * w * w * w),
+                              second));
     int indefinite = 0;
-    queue_copy(queue, &indefinite, in.indefinite, sizeof indefinite);
+    queue_copy(queue, &indefinite, first.pivoting.indefinite, sizeof indefinite);
     return !indefinite;
+}
+
+/* In an operator of high order, rounding alone can turn a pivot negative. A diagonal that is larger
+ * by a few roundings then prevents it. */
+static bool factor(struct queue *queue, const struct stored_matrix *a, const struct cholesky *own)
+{
+    const struct cyclic_reduction second = own->reduction;
+    const int w = second.chunks.width;
+    struct arena scratch = {queue};
+    struct chunk_factoring first = {
+        second.chunks, .pivoting = second.pivoting, second.blocks,
+        arena_alloc(&scratch, queue->device->tuning.workers, front_bytes(w))};
+    find_diagonals(&scratch, a, own->order, &first);
+    const bool definite =
+        factor_with(queue, first, second, 1) || factor_with(queue, first, second, 1 + 0x1p-49 * w);
+    arena_free(&scratch);
+    return definite;
 }
 
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)
@@ -71,23 +154,14 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
                  width, WIDEST_BAND);
         return !queue_ok(m->memory.queue);
     }
-    int lanes = 1;
-    while (width > WIDEST_UNROLLED && 2 * lanes <= width && lanes < 32)
-        lanes *= 2;
-    const int blocks = (a->n - 1) / width + 1;
-    struct cyclic_reduction in = {a->entries->reference, order, width, blocks, .lanes = lanes};
-    in.factors = arena_alloc(&m->memory, (int64_t)blocks * 3 * width * width, sizeof(double));
-    in.indefinite = arena_alloc(&m->memory, 1, sizeof(int));
-
-    /* In an operator of high order, rounding alone can turn a pivot negative. A diagonal that is
-     * larger by a few roundings then prevents it. */
-    struct queue *queue = m->memory.queue;
-    if (!factor(queue, in, 1) && !factor(queue, in, 1 + 0x1p-49 * width)) {
+    const struct chunks chunks = cut_into_chunks(&m->memory, a->n, width);
+    const struct cholesky own = {order, reduction_of(&m->memory, chunks)};
+    if (!factor(m->memory.queue, a->entries, &own)) {
         m->found_indefinite = true;
         snprintf(m->detail, sizeof m->detail, "a negative pivot shows that it is not definite");
         return false;
     }
-    m->own = arena_host_copy(&m->memory, &in, sizeof in);
+    m->own = arena_host_copy(&m->memory, &own, sizeof own);
     snprintf(m->detail, sizeof m->detail, "half-bandwidth %d%s", found ? found : given,
              found ? " after reordering" : "");
     return true;
