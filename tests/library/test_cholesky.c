@@ -40,23 +40,36 @@ START_TEST(a_band_in_disguise_is_reordered)
 }
 END_TEST
 
+/* The rewrites of a band's solve that the test device has run since it was last asked. */
+static unsigned rewrites_used(void)
+{
+    unsigned used = 0;
+    for (int v = 0; v < VARIANTS; v++) {
+        used |= (unsigned)(test_device->uses[v] > 0) << v;
+        test_device->uses[v] = 0;
+    }
+    return used & (USE_LAST_LEVELS | USE_SOLVE_AND_DOT);
+}
+
 /* Each back end has its own kernels for the chunks, so the test device is held to the CPU's plain
- * loops, both with and without its rewrite of the last levels. */
-static void assert_same_bits_as_plain_loops(const struct model *model, cgsolve_precision precision)
+ * loops, both with and without the `rewrites` that a GPU should find. */
+static void assert_same_bits_as_plain_loops(const struct model *model, cgsolve_precision precision,
+                                            unsigned rewrites)
 {
     const cgsolve_matrix matrix = as_csr(model);
     struct request request = {CGSOLVE_CHOLESKY, precision, .matrix = &matrix};
+    rewrites_used();
     const struct outcome usual = solve(model, request);
     assert_converges(&usual, precision == CGSOLVE_SINGLE ? 12 : 2);
+    ck_assert_uint_eq(rewrites_used(), test_device->gpu < 0 ? 0 : rewrites);
 
-    _Atomic int64_t *uses = &test_device->uses[__builtin_ctz(USE_LAST_LEVELS)];
-    ck_assert_int_eq(*uses > 0, test_device->gpu >= 0);
-    *uses = 0;
-    test_device->forbidden = USE_LAST_LEVELS;
-    const struct outcome level_by_level = solve(model, request);
-    test_device->forbidden = 0;
-    ck_assert_int_eq(*uses, 0);
-    assert_same_bits(model, &usual, &level_by_level);
+    if (test_device->gpu >= 0) {
+        test_device->forbidden = rewrites;
+        const struct outcome step_by_step = solve(model, request);
+        test_device->forbidden = 0;
+        ck_assert_uint_eq(rewrites_used(), 0);
+        assert_same_bits(model, &usual, &step_by_step);
+    }
 
     const cgsolve_device_options one_thread = {sizeof one_thread, .threads = 1};
     MUST(cgsolve_device_open("cpu", &one_thread, &request.device, &error));
@@ -74,17 +87,18 @@ START_TEST(every_width_gives_the_same_bits)
     struct model model = band_model(n, width, kind == 1 ? 0.2 : 1, 1e-3);
     if (kind == 2 && width <= 16)
         model = shuffled(&model);
-    assert_same_bits_as_plain_loops(&model, below(2));
+    assert_same_bits_as_plain_loops(&model, below(2), USE_LAST_LEVELS);
 }
 END_TEST
 
 /* Only many rows are cut into the longest chunks. */
 START_TEST(long_chunks_give_the_same_bits)
 {
-    static const int widths[] = {1, 2, 3, 7, 17};
+    static const int widths[] = {1, 2, 3, 7, 8, 32};
     const int width = widths[_i], n = width < 3 ? 300007 : 16411 * width;
-    const struct model model = band_model(n, width, width < 8 ? 1 : 0.05, 1e-3);
-    assert_same_bits_as_plain_loops(&model, CGSOLVE_DOUBLE);
+    const struct model model = band_model(n, width, width < 9 ? 1 : 0.05, 1e-3);
+    const unsigned on_whole_tiles = TILE % width ? 0 : USE_SOLVE_AND_DOT;
+    assert_same_bits_as_plain_loops(&model, CGSOLVE_DOUBLE, USE_LAST_LEVELS | on_whole_tiles);
 }
 END_TEST
 
@@ -178,7 +192,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, auto_takes_it_for_narrow_bands_and_wider_ones_with_no_grid, 0, 5);
     tcase_add_loop_test(tests, a_band_in_disguise_is_reordered, 0, 16);
     tcase_add_loop_test(tests, every_width_gives_the_same_bits, 0, 3 * 64);
-    tcase_add_loop_test(tests, long_chunks_give_the_same_bits, 0, 5);
+    tcase_add_loop_test(tests, long_chunks_give_the_same_bits, 0, 6);
     tcase_add_test(tests, fourth_order_smoothing_takes_three_iterations_at_most);
     tcase_add_loop_test(tests, rounding_is_not_taken_for_a_negative_pivot, 0, 4);
     tcase_add_loop_test(tests, an_inconsistent_band_is_not_handed_to_jacobi, 0, 3);

@@ -79,6 +79,8 @@ struct chunk_solving {
     double *separators, *spills;
 };
 
+enum { WHOLE_BLOCK = 256 }; /* of a GPU's threads, which may be one team while factoring */
+
 struct cyclic_reduction {
     struct chunks chunks; /* there is a block for each */
     int stride;

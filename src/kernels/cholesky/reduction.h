@@ -51,13 +51,13 @@ ROW void divide_by_pivot(const struct cyclic_reduction *in, double *row, int64_t
     const double scale = 1 / sqrt(pivot.value);
     if (pivot.negative)
         *in->pivoting.indefinite = 1;
-    synchronise(team);
+    meet(team);
     FOR_LANES(c, 0, 3 * w, team)
         row[c] = pivot.sound ? row[c] * scale : 0;
-    synchronise(team);
+    meet(team);
     if (team.lane == 0)
         row[at] = scale;
-    synchronise(team);
+    meet(team);
 }
 
 /* Cholesky's elimination on the rows of [left | middle | right], a panel at a time. What it
@@ -71,14 +71,14 @@ ROW void eliminate(const struct cyclic_reduction *in, double *block, int64_t fir
         const int height = w - top < PANEL ? w - top : PANEL;
         const struct update above = {panel, block + w + top, block, pitch,
                                      pitch, height,          pitch, top};
-        synchronise(team);
+        meet(team);
         subtract_panel(above, PANEL, team);
         for (int j = 0; j < height; j++) {
             double *row = &panel[(ptrdiff_t)j * pitch];
             const struct update within = {row, panel + w + top + j, panel, pitch, pitch, 1, pitch,
                                           j};
             subtract_panel(within, 1, team);
-            synchronise(team);
+            meet(team);
             divide_by_pivot(in, row, first_row + top + j, w + top + j, w, team);
         }
     }
@@ -94,7 +94,7 @@ ROW struct row factor_row(const struct cyclic_reduction *in, int i, int form)
     const int half = in->stride / 2;
     const bool eliminated = number % 2 == 0;
     double *home = block_of(in, k, w);
-    double registers[3 * WIDEST_UNROLLED * WIDEST_UNROLLED];
+    double registers[3 * WIDEST_UNROLLED * WIDEST_UNROLLED] = EMPTY;
     double *block = form ? registers : home;
     FOR_UNROLLED(int c = 0; c < 3 * form * form; c++)
         registers[c] = home[c];
@@ -104,6 +104,7 @@ ROW struct row factor_row(const struct cyclic_reduction *in, int i, int form)
         for (int j = 0; eliminated && j < w; j++)
             FOR_LANES(c, 0, w, team)
                 block[j * 3 * w + c] = block[j * 3 * w + 2 * w + c] = 0;
+        meet(team);
         absorb(block, block_of(in, k - half, w), 2 * w, 0, eliminated, w, team);
         if (half <= in->chunks.count - k)
             absorb(block, block_of(in, k + half, w), 0, 2 * w, eliminated, w, team);

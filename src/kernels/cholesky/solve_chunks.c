@@ -21,7 +21,8 @@ ROW void sweep_backward(across *restrict v, across *factors, int first, int leng
         for (int d = w; d > 0; d--)
             FOR_GROUP(c)
                 sum[c] = fma(-row[d][c], v[p + d][c], sum[c]);
-        memcpy(v[p], sum, sizeof sum);
+        FOR_GROUP(c)
+            v[p][c] = sum[c];
     }
 }
 

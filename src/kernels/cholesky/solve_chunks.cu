@@ -4,8 +4,10 @@
 // each diagonal of L, which take an unknown from the w rows next to it at once.
 #include <cuda_pipeline_primitives.h>
 
+#include "kernels/blas/kernels.h"
 #include "kernels/cholesky/factors.h"
-#include "kernels/cuda/fold.cuh"
+#include "kernels/cuda/rewrite.h"
+#include "kernels/cuda/tile.cuh"
 
 namespace
 {
@@ -119,17 +121,33 @@ struct transfer {
             if (row(k) < in.chunks.n)
                 set(in.z, mapped(in.rows, row(k)), on_chip(k));
     }
+
+    // For a group that is one tile and one warp. Lane 0 gets the tile's sum of r.z.
+    __device__ double store_z_and_dot() const
+    {
+        double terms[TILE / WARP];
+        FOR_UNROLLED(int k = 0; k < TILE / WARP; k++)
+            terms[k] = row(k) < in.chunks.n ? AT(in.r.data, row(k)) : 0;
+        FOR_UNROLLED(int k = 0; k < TILE / WARP; k++)
+            if (row(k) < in.chunks.n) {
+                const double z = on_chip(k);
+                static_cast<double *>(in.z.data)[row(k)] = z;
+                terms[k] *= z;
+            }
+        return fold_lanes(fold_own(terms, false), false);
+    }
 };
 
+// Given `tile_sums`, it also stands for the DOT of r and z.
 template <int form>
-__global__ __launch_bounds__(WIDEST_BAND,
-                             8) void solve_chunks(const __grid_constant__ chunk_solving in,
-                                                  bool known, const int *skip)
+__global__ void __launch_bounds__(WIDEST_BAND, 8)
+    solve_chunks(const __grid_constant__ chunk_solving in, const step step, double *tile_sums)
 {
     __shared__ double vectors[LONGEST_CHUNK + WIDEST_BAND];
     static_assert(WARP * MOST_WIDTHS <= LONGEST_CHUNK, "nor is a group any longer");
     const int w = form ? form : in.chunks.width, length = in.chunks.length, group = gpu_group(w);
-    const int first_chunk = blockIdx.x * group, t = threadIdx.x, c = t / w;
+    const bool known = step.shape.form == SEPARATORS_KNOWN;
+    const int first_chunk = own_block(step) * group, t = threadIdx.x, c = t / w;
     const transfer transfer = {in, w, group, length / w, first_chunk * length, vectors};
     const lane lane = {w,
                        length,
@@ -145,7 +163,7 @@ __global__ __launch_bounds__(WIDEST_BAND,
     const bool has_next = first_chunk + c + 1 < in.chunks.count;
 
     wait_for_turn();
-    if (skip && *skip)
+    if (step.skip && *step.skip)
         return;
     const double own_known = known && exists ? in.separators[at] : 0;
     const double next_known = known && has_next ? in.separators[at + w] : 0;
@@ -160,19 +178,45 @@ __global__ __launch_bounds__(WIDEST_BAND,
     lane.divide_by_pivots();
     lane.sweep_backward(known ? w : 0);
 
-    if (known)
+    if (tile_sums) {
+        const double sum = transfer.store_z_and_dot();
+        if (t == 0)
+            tile_sums[own_block(step)] = sum;
+    } else if (known) {
         transfer.store_z();
-    else if (exists)
+    } else if (exists) {
         in.separators[at] = own;
+    }
+}
+
+cudaError_t start_solve(const launch *launch, const step *step, double *tile_sums)
+{
+    const auto &in = *static_cast<const chunk_solving *>(step->in);
+    const int w = in.chunks.width, group = gpu_group(w);
+    return start(launch, w == 1 ? solve_chunks<1> : solve_chunks<ANY>,
+                 (in.chunks.count - 1) / group + 1, group * w, 0, in, *step, tile_sums);
+}
+
+int match(const gpu_properties *, const step *steps, int count)
+{
+    if (count < 2 || !is_kernel(steps, SOLVE_CHUNKS) || !is_kernel(steps + 1, DOT))
+        return 0;
+    const auto &in = *static_cast<const chunk_solving *>(steps->in);
+    const int group = gpu_group(in.chunks.width);
+    const bool is_tile = group * in.chunks.length == TILE && group * in.chunks.width == WARP;
+    return is_tile && !in.rows && in.r.type == F64 ? 2 : 0;
+}
+
+cudaError_t launch_with_dot(const launch *launch, const rewritten *matched)
+{
+    return start_solve(launch, matched->steps, launch->partials);
 }
 
 } // namespace
 
 extern "C" int launch_solve_chunks(const launch *launch, const step *step)
 {
-    const auto &in = *static_cast<const chunk_solving *>(step->in);
-    const int w = in.chunks.width, group = gpu_group(w);
-    return start(launch, w == 1 ? solve_chunks<1> : solve_chunks<ANY>,
-                 (in.chunks.count - 1) / group + 1, group * w, 0, in,
-                 step->shape.form == SEPARATORS_KNOWN, step->skip);
+    return start_solve(launch, step, nullptr);
 }
+
+extern "C" const rewrite solve_and_dot = {match, nullptr, launch_with_dot};

@@ -1,11 +1,16 @@
-/* Dense work on a small block by a team: lanes of one warp on a GPU, a vectorised loop on the CPU.
- * Each entry is one ascending chain of fma, however the entries are shared out. */
+/* Dense work on a small block by a team: threads of one block on a GPU, a vectorised loop on the
+ * CPU. Each entry is one ascending chain of fma, however the entries are shared out. */
 #pragma once
 
+#include "kernels/cholesky/kernels.h"
 #include "kernels/runtime/team.h"
 
-/* Consecutive rows of a step make a team. `lanes` is a power of two, at most 32. On the CPU, lane 0
- * does the work of all. */
+#ifdef __CUDACC__
+#include "kernels/cuda/launch.h"
+#endif
+
+/* Consecutive rows of a step make a team. `lanes` is a power of two up to WARP, or WHOLE_BLOCK. On
+ * the CPU, lane 0 does the work of all. */
 ROW struct team team_of(int row, int lanes)
 {
     const struct team team = {row & (lanes - 1), ON_GPU ? lanes : 1};
@@ -15,6 +20,19 @@ ROW struct team team_of(int row, int lanes)
 ROW bool takes_part(struct team team)
 {
     return team.lane < team.lanes;
+}
+
+/* After this, each lane sees what the others have stored. */
+ROW void meet(struct team team)
+{
+#ifdef __CUDACC__
+    static_assert(int(WHOLE_BLOCK) == THREADS, "a barrier holds all of a block's threads");
+    if (team.lanes == WHOLE_BLOCK) {
+        __syncthreads();
+        return;
+    }
+#endif
+    synchronise(team);
 }
 
 /* out -= a'b, for matrices that lie by rows. `a` has `depth` rows and `height` columns. */
@@ -92,8 +110,16 @@ ROW void subtract_panel(struct update u, int most, struct team team)
 
 #endif
 
+/* The warps of a team take the panels by turns. */
 ROW void subtract_product(struct update u, struct team team)
 {
-    for (; u.height > 0; u.height -= PANEL, u.a += PANEL, u.out += (ptrdiff_t)PANEL * u.pitch)
-        subtract_panel(u, PANEL, team);
+    const struct team warp = {team.lane % WARP, team.lanes < WARP ? team.lanes : WARP};
+    const int warps = team.lanes > WARP ? team.lanes / WARP : 1;
+    for (int top = team.lane / WARP * PANEL; top < u.height; top += warps * PANEL) {
+        struct update panel = u;
+        panel.out += (ptrdiff_t)top * u.pitch;
+        panel.a += top;
+        panel.height -= top;
+        subtract_panel(panel, PANEL, warp);
+    }
 }

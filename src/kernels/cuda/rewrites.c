@@ -2,7 +2,7 @@
 #include "kernels/cuda/gpu.h"
 
 extern const struct rewrite persistent_cg_F64, persistent_cg_F32, coarse_levels, band_spmv;
-extern const struct rewrite last_levels;
+extern const struct rewrite last_levels, solve_and_dot;
 
 /* The first that matches is taken. */
 static const struct entry {
@@ -15,6 +15,7 @@ static const struct entry {
     {&coarse_levels, USE_COARSE_LEVELS, PREPARED_STEPS},
     {&band_spmv, USE_BAND_SPMV, ANY_STEPS},
     {&last_levels, USE_LAST_LEVELS, ANY_STEPS},
+    {&solve_and_dot, USE_SOLVE_AND_DOT, ANY_STEPS},
 };
 
 enum { ALIGNMENT = 256 };

@@ -43,10 +43,11 @@ enum variant {
     USE_BAND_SPMV = 1 << 8,  /* these three are the CUDA rewrites */
     USE_COARSE_LEVELS = 1 << 9,
     USE_PERSISTENT = 1 << 10,
-    USE_SLICED_SPMV = 1 << 11, /* the CPU multiplies a whole slice at once */
-    USE_AVX512 = 1 << 12,      /* rather than AVX2, where USE_FMA is chosen */
-    USE_LAST_LEVELS = 1 << 13, /* a CUDA rewrite, of the end of a cyclic reduction */
-    VARIANTS = 14
+    USE_SLICED_SPMV = 1 << 11,   /* the CPU multiplies a whole slice at once */
+    USE_AVX512 = 1 << 12,        /* rather than AVX2, where USE_FMA is chosen */
+    USE_LAST_LEVELS = 1 << 13,   /* a CUDA rewrite, of the end of a cyclic reduction */
+    USE_SOLVE_AND_DOT = 1 << 14, /* another, where a band's solve holds whole tiles */
+    VARIANTS = 15
 };
 
 /* Where each fast path pays on this device. */

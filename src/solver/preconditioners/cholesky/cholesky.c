@@ -106,6 +106,9 @@ static void find_diagonals(struct arena *scratch, const struct stored_matrix *st
         in->diagonals[d] = copy + d * pitch;
 }
 
+/* Few warps would leave most of a GPU idle, so there a broad block gets a larger team. */
+enum { BROAD_BLOCK = 8, FEW_TEAMS = 512 };
+
 /* Returns false if a pivot was clearly negative. */
 static bool factor_with(struct queue *queue, struct chunk_factoring first,
                         struct cyclic_reduction second, double boost)
@@ -116,9 +119,12 @@ static bool factor_with(struct queue *queue, struct chunk_factoring first,
     second.diagonal = first.diagonals[0];
     queue_zero(queue, first.pivoting.indefinite, sizeof(int));
     queue_run(queue, STEP(FACTOR_CHUNKS, rows, first));
-    for (second.stride = 1; second.stride <= blocks; second.stride *= 2)
-        queue_run(queue, STEP(FACTOR, level_shape(&second, blocks / second.stride, 4 * w * w * w),
-                              second));
+    for (second.stride = 1; second.stride <= blocks; second.stride *= 2) {
+        const int teams = blocks / second.stride;
+        if (w > BROAD_BLOCK && teams <= FEW_TEAMS)
+            second.lanes = WHOLE_BLOCK;
+        queue_run(queue, STEP(FACTOR, level_shape(&second, teams, 4 * w * w * w), second));
+    }
     int indefinite = 0;
     queue_copy(queue, &indefinite, first.pivoting.indefinite, sizeof indefinite);
     return !indefinite;
