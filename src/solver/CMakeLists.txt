@@ -3,7 +3,8 @@ add_subdirectory(../kernels ${PROJECT_BINARY_DIR}/src/kernels)
 
 add_library(cgsolve_solver OBJECT
   api/blas.c api/device.c api/names.c api/solve.c api/solver.c api/preconditioning.c
-  matrix/canonicalise.c matrix/checks.c matrix/descriptor.c matrix/operator.c matrix/sliced.c
+  matrix/canonicalise.c matrix/checks.c matrix/descriptor.c matrix/one_pass.c
+  matrix/operator.c matrix/scale.c matrix/sliced.c
   matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
   parts/null_space.c parts/parts.c parts/weak_links.c
   cg/configuration.c cg/doubts.c cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c

@@ -18,6 +18,7 @@ foreach(name amg blas cholesky honesty interface known_values memory multigrid n
   cgsolve_add_test(${name} SOURCES test_${name}.c LIBRARIES ${libraries} DEVICES cpu cuda)
 endforeach()
 target_sources(test-amg PRIVATE amg_models.c)
+cgsolve_add_test(intake SOURCES test_intake.c LIBRARIES ${libraries} DEVICES cpu cuda)
 cgsolve_add_test(verdict SOURCES test_verdict.c LIBRARIES ${libraries})
 cgsolve_add_test(huge SOURCES test_huge.c LIBRARIES ${libraries} DEVICES cuda)
 target_link_options(test-memory PRIVATE LINKER:--wrap=calloc)

@@ -18,6 +18,15 @@
 #define CPU_HAS_AVX512 false
 #endif
 
+/* Before a loop over rows of which none reads what another writes. clang then vectorises at any
+ * price, so it is told how many lanes pay. */
+#define PRAGMA(text) _Pragma(#text)
+#ifdef __clang__
+#define INDEPENDENT_ROWS(lanes) PRAGMA(clang loop vectorize(assume_safety) vectorize_width(lanes))
+#else
+#define INDEPENDENT_ROWS(lanes) PRAGMA(GCC ivdep)
+#endif
+
 /* What a loop that is to be cloned takes, as in tile_loop. */
 #define TILE_PARAMETERS                                                    \
     const struct step *step, UNUSED int form, int tile, UNUSED int worker, \

@@ -3,12 +3,6 @@
 #include "kernels/cpu/clones.h"
 #include ROWS
 
-#ifdef __clang__ /* which then vectorises at any price, so it is told how many lanes pay */
-#define INDEPENDENT_ROWS _Pragma("clang loop vectorize(assume_safety) vectorize_width(lanes)")
-#else
-#define INDEPENDENT_ROWS _Pragma("GCC ivdep")
-#endif
-
 // clang-format off
 /* The inputs are copied, so that no store can alias them. */
 #define TILE_LOOP(name, function, inputs, traits)                                                  \
@@ -17,7 +11,7 @@
         const struct inputs in = *(const struct inputs *)step->in;                                 \
         const int first = tile * TILE, count = rows_in_tile(step->shape.rows, tile);               \
         enum { lanes = (traits) & PURE ? 32 / sizeof(real) : 1 };                                  \
-        INDEPENDENT_ROWS for (int k = 0; k < count; k++) {                                         \
+        INDEPENDENT_ROWS(lanes) for (int k = 0; k < count; k++) {                                  \
             const struct row row = function(&in, first + k, form);                                 \
             write_row(&row, first + k);                                                            \
             FOR_UNROLLED(int t = 0; t < MOST_TOTALS; t++)                                          \

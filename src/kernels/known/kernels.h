@@ -46,7 +46,7 @@ enum { GIVEN_SQUARES, LIFTED_LARGEST, LIFTED_OVERFLOWS };
     KERNEL(ADD_BORDER,     add_border_row,     lifting, ONE_FORM,                                  \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))                                                \
     KERNEL(SWEEP_PLACED,   sweep_placed_row,   lifting, ONE_FORM, 0)                               \
-    KERNEL(PLACE_KNOWN,    place_known_row,    lifting, ONE_FORM, 0)                               \
+    KERNEL(PLACE_KNOWN,    place_known_row,    lifting, ONE_FORM, PURE)                            \
     KERNEL(KNOWN_RESIDUAL, known_residual_row, lifting, ONE_FORM,                                  \
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES))
 // clang-format on

@@ -98,9 +98,9 @@ ROW struct row sweep_placed_row(const struct lifting *in, int i, UNUSED int form
 
 ROW struct row place_known_row(const struct lifting *in, int i, UNUSED int form)
 {
-    if (in->known.pivots[i] != 0)
-        set(array_of(*in->x, F64), i, sweep(in, i, callers_x(in), in->swept));
-    return empty_row();
+    if (in->known.pivots[i] == 0)
+        return empty_row();
+    return row_storing(*in->x, sweep(in, i, callers_x(in), in->swept));
 }
 
 ROW struct row known_residual_row(const struct lifting *in, int i, UNUSED int form)

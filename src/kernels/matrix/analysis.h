@@ -6,22 +6,15 @@
 #include "kernels/matrix/kernels.h"
 #include "kernels/matrix/planting.h"
 
-ROW struct row survey_rows_row(const struct survey *in, int i, int form)
-{
-    const struct matrix *a = &in->a;
-    const struct terms terms = terms_of(a, i, form);
-    double others = 0, sum = 0;
-    int parent = i;
-    FOR_TERMS(k, terms, form) {
-        const struct term term = term_of(a, &terms, k, form);
-        others += term.column == i ? 0 : fabs(term.value);
-        sum += term.value;
-        parent = with_term(parent, term, in->firm);
-    }
+struct row_sums {
+    double all;
+    double others; /* the sizes of the entries off the diagonal */
+};
 
-    const double diagonal = diagonal_of(a, i, form);
-    if (form & PLANTS)
-        in->parents[i] = is_grounded(sum, diagonal) ? GROUND : parent;
+/* `hangs_on` says that the row is firmly coupled to an earlier one. */
+ROW struct row survey_of(int i, double diagonal, struct row_sums sums, bool hangs_on)
+{
+    const double sum = sums.all, others = sums.others;
     struct row row = empty_row();
     row.total[ROWS_FIRST_ZERO_DIAGONAL] = flag_row(diagonal == 0 && others > 0, i);
     const bool positive = sum - diagonal + others > ASSEMBLY_SHARE * diagonal;
@@ -33,9 +26,28 @@ ROW struct row survey_rows_row(const struct survey *in, int i, int form)
         row.total[ROWS_DIAGONAL_EXPONENTS] = exponent_of(diagonal);
         row.total[ROWS_COUPLING_EXPONENTS] = exponent_of(others);
         row.total[ROWS_COUPLING] = others / diagonal;
-        row.total[ROWS_SLACK] = parent == i ? diagonal / fabs(sum) : 0;
+        row.total[ROWS_SLACK] = hangs_on ? 0 : diagonal / fabs(sum);
     }
     return row;
+}
+
+ROW struct row survey_rows_row(const struct survey *in, int i, int form)
+{
+    const struct matrix *a = &in->a;
+    const struct terms terms = terms_of(a, i, form);
+    struct row_sums sums = EMPTY;
+    int parent = i;
+    FOR_TERMS(k, terms, form) {
+        const struct term term = term_of(a, &terms, k, form);
+        sums.others += term.column == i ? 0 : fabs(term.value);
+        sums.all += term.value;
+        parent = with_term(parent, term, in->firm);
+    }
+
+    const double diagonal = diagonal_of(a, i, form);
+    if (form & PLANTS)
+        in->parents[i] = is_grounded(sums.all, diagonal) ? GROUND : parent;
+    return survey_of(i, diagonal, sums, parent != i);
 }
 
 /* Stores `hash` if the slot is free, and returns what it held before. */

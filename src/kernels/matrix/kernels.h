@@ -50,14 +50,42 @@ enum {
     DIAGONAL_SOME_KNOWN
 };
 
-/* DIAGONAL_TINIEST is this less the exponent, so that a maximum finds it. */
-enum { EXPONENT_CEILING = 1024 };
+/* DIAGONAL_TINIEST is the first less the exponent, so that a maximum finds it. The second makes any
+ * exponent positive. */
+enum { EXPONENT_CEILING = 1024, EXPONENT_FLOOR = 1075 };
 
 #define STRICT_SYMMETRY 1e-12
 #define FLOAT_SYMMETRY 1e-6
 
 /* The total of COUNT_OFFSETS. */
 enum { OFFSETS_USED };
+
+/* The one pass takes up to this many diagonals above the main one. */
+enum { MOST_TAKEN_UPPERS = 64, SAMPLE_SLOTS = 2 * MOST_TAKEN_UPPERS };
+
+/* What a few rows show. It starts as zeros. */
+struct sample {
+    int64_t tiniest, largest; /* exponents on the diagonal, from the ceiling and from the floor */
+    int some_negative, some_lone, unusual;
+    int offsets[SAMPLE_SLOTS]; /* a hash set of the entries' distances from the diagonal */
+};
+
+struct sampling {
+    struct source source;
+    int spacing;
+    struct sample *sample;
+};
+
+struct spreading {
+    struct source source;
+    int offsets[2 * MOST_TAKEN_UPPERS + 1]; /* of the stencil's terms, ascending */
+    int count, main;                        /* of those, and which is 0 */
+    int64_t pitch;
+    double *values; /* laid out as in struct matrix */
+};
+
+/* The totals of SPREAD_ROWS, which also has a SCREEN_FINGERPRINT. */
+enum { SPREAD_UNSOUND, SPREAD_FOUND };
 
 struct marking {
     struct source source;
@@ -163,6 +191,8 @@ struct residual {
     MAXIMA(ENTRIES_FIRST_NOT_FINITE, ENTRIES_FIRST_ASYMMETRIC, ENTRIES_GAP, ENTRIES_LARGEST,       \
            ENTRIES_REACH)
 
+#define FINGERPRINT_TOTALS (((1 << FINGERPRINT_PARTS) - 1) << SCREEN_FINGERPRINT)
+
 #define ROWS_TOTALS                                                                                \
     SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |          \
     MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_SIGNS, ROWS_SLACK, ROWS_COUPLING)
@@ -170,7 +200,11 @@ struct residual {
 #define MATRIX_KERNELS(KERNEL)                                                                     \
     KERNEL(SCREEN_ROWS,     screen_row,          validation, SOURCE_FORMS,                         \
            TEAMS | MAXIMA(SCREEN_NOT_CANONICAL, SCREEN_LARGEST, SCREEN_REACH) |                    \
-           SUMS(SCREEN_NONZERO) | ((1 << FINGERPRINT_PARTS) - 1) << SCREEN_FINGERPRINT)            \
+           SUMS(SCREEN_NONZERO) | FINGERPRINT_TOTALS)                                              \
+    KERNEL(SAMPLE_ENTRIES,  sample_row,          sampling,   ONE_FORM, TEAMS)                      \
+    KERNEL(SAMPLE_DIAGONAL, sample_diagonal_row, sampling,   ONE_FORM, 0)                          \
+    KERNEL(SPREAD_ROWS,     spread_row,          spreading,  SOURCE_FORMS,                         \
+           TEAMS | MAXIMA(SPREAD_UNSOUND) | SUMS(SPREAD_FOUND) | FINGERPRINT_TOTALS)               \
     KERNEL(CHECK_POINTERS,  check_pointers_row,  binning,    ONE_FORM, MAXIMA(FIRST_DECREASE))     \
     KERNEL(BIN_ENTRIES,     bin_entries_row,     binning,    TEAM_FORMS,                           \
            TEAMS | MAXIMA(OUT_OF_RANGE))                                                           \

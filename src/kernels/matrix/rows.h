@@ -3,11 +3,20 @@
 
 #include "kernels/matrix/analysis.h"
 #include "kernels/matrix/binning.h"
+#include "kernels/matrix/sampling.h"
 #include "kernels/matrix/storing.h"
 #include "kernels/runtime/compensated.h"
 
 /* Below this, a number has lost digits to underflow, or its products may. */
 #define UNDERFLOWING 0x1p-968
+
+/* To within 0.3%. A GPU's division has branches, which would keep the loads of its rows apart. */
+ROW double rough_inverse(double positive)
+{
+    const double normal = larger(positive, DBL_MIN);
+    const double guess = from_bits(0x7FDE623822FC16E6 - bits_of(normal));
+    return guess * fma(-normal, guess, 2.0);
+}
 
 ROW struct row true_residual_row(const struct residual *in, int i, int form)
 {
@@ -27,9 +36,20 @@ ROW struct row true_residual_row(const struct residual *in, int i, int form)
     row.total[ENERGY] = x * b;
     row.total[TERM_SQUARES] = (diagonal * x) * (diagonal * x);
     row.total[NOISE] = noise_of(sum) + (tiny_b || tiny_x ? DBL_MIN : 0);
-    row.total[LARGEST_CHANGE] = fabs(r) / (diagonal > 0 ? diagonal : 1);
+    row.total[LARGEST_CHANGE] = fabs(r) * rough_inverse(diagonal > 0 ? diagonal : 1);
     row.total[LARGEST_X] = fabs(x);
     return row;
 }
+
+#ifdef __CUDACC__
+/* The residual's seven totals take registers. */
+UNUSED CONSTANT occupancy occupancy_of(const residual *, int form)
+{
+    const int uppers = form & UNROLLED_BITS;
+    return uppers == ANY ? occupancy{4, false}
+           : uppers <= 2 ? occupancy{3, true}
+                         : occupancy{2, false};
+}
+#endif
 
 #define COMPILED_KERNELS MATRIX_KERNELS

@@ -26,6 +26,12 @@ ROW uint64_t fingerprint(int i, int j, double value)
     return i < j ? hash : 0 - hash;
 }
 
+ROW void leave_fingerprint(struct row *row, uint64_t sum)
+{
+    FOR_UNROLLED(int part = 0; part < FINGERPRINT_PARTS; part++)
+        row->total[SCREEN_FINGERPRINT + part] = (uint16_t)(sum >> part * PART_BITS);
+}
+
 /* All that one pass in order can tell of compressed rows. They are canonical if they are in range,
  * and strictly ascend. Fingerprints that sum to zero spare the search for each entry's mirror. */
 ROW struct row screen_row(const struct validation *in, int i, int form)
@@ -59,8 +65,7 @@ ROW struct row screen_row(const struct validation *in, int i, int form)
     row.total[SCREEN_NONZERO] = nonzero;
     row.total[SCREEN_LARGEST] = finite ? largest : (double)INFINITY;
     row.total[SCREEN_REACH] = reach;
-    FOR_UNROLLED(int part = 0; part < FINGERPRINT_PARTS; part++)
-        row.total[SCREEN_FINGERPRINT + part] = (uint16_t)(sum >> part * PART_BITS);
+    leave_fingerprint(&row, sum);
     return row;
 }
 

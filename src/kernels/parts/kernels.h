@@ -29,12 +29,17 @@ struct labelling {
     bool one_tree; /* so every row that is not empty is in part 0 */
     int most_links;
     int *parents, *labels;
-    int64_t *numbers; /* of the parts, at their first rows */
+    int64_t *numbers; /* of the parts, at their first rows; NULL if there is one */
 };
 
-/* The totals of PLANT_TREES, the first of which FIND_ROOTS also has, and of NUMBER_PARTS. */
-enum { ROOTS, SOME_GROUNDED };
-enum { GREATEST_WEAK, GREATEST_SHARE }; /* of the couplings left out; of row sum to diagonal */
+/* The totals of PLANT_TREES, the first two of which WEIGH_PARTS also has, and of FIND_ROOTS. */
+enum {
+    GREATEST_WEAK,  /* of the couplings left out */
+    GREATEST_SHARE, /* of row sum to diagonal */
+    PLANTED_ROOTS,
+    SOME_GROUNDED
+};
+enum { ROOTS, ROWS_IN_PARTS };
 
 /* A part's sum while it is made, in fixed point. All are zero between sums. */
 struct tally {
@@ -140,11 +145,15 @@ enum { REMOVED_SQUARES, LARGEST_REMOVED };
 // clang-format off
 #define PARTS_KERNELS(KERNEL)                                                                      \
     KERNEL(PLANT_TREES,     plant_row,           labelling,    STORED_FORMS,                       \
-           SUMS(ROOTS) | MAXIMA(SOME_GROUNDED))                                                    \
-    KERNEL(JOIN_TREES,      join_row,            labelling,    ANY_STORAGE, 0)                     \
-    KERNEL(FIND_ROOTS,      find_root_row,       labelling,    ONE_FORM,    SUMS(ROOTS))           \
+           SUMS(PLANTED_ROOTS) | MAXIMA(GREATEST_WEAK, GREATEST_SHARE, SOME_GROUNDED))             \
+    KERNEL(FLATTEN_TREES,   flatten_row,         labelling,    ONE_FORM,    0)                     \
+    KERNEL(JOIN_TREES,      join_row,            labelling,    STORED_FORMS, 0)                    \
+    KERNEL(JOIN_TO_GROUND,  join_to_ground_row,  labelling,    ANY_STORAGE, 0)                     \
+    KERNEL(FIND_ROOTS,      find_root_row,       labelling,    ONE_FORM,                           \
+           SUMS(ROOTS, ROWS_IN_PARTS))                                                             \
     KERNEL(COUNT_ROOTS,     count_root_row,      labelling,    ONE_FORM,    0)                     \
-    KERNEL(NUMBER_PARTS,    number_row,          labelling,    STORED_FORMS,                       \
+    KERNEL(NUMBER_PARTS,    number_row,          labelling,    ONE_FORM,    0)                     \
+    KERNEL(WEIGH_PARTS,     weigh_row,           labelling,    ANY_STORAGE,                        \
            MAXIMA(GREATEST_WEAK, GREATEST_SHARE))                                                  \
     KERNEL(TALLY_LARGEST,   tally_largest_row,   summing,      WARP_FORM,   TEAMS)                 \
     KERNEL(TALLY_SUMS,      tally_sums_row,      summing,      WARP_FORM,   TEAMS)                 \

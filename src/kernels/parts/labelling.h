@@ -6,64 +6,116 @@
 #include "kernels/parts/kernels.h"
 #include "kernels/runtime/atomic.h"
 
-/* Halves the path on the way. */
-ROW int root_of(int *parents, int i)
+/* Some ancestor of row i, or i if it was a root. A GPU may take it from its nearest cache, where
+ * all rows would otherwise queue for the one root. */
+ROW int recent_parent(const int *parents, int i)
 {
-    while (i != GROUND) {
+    return ON_GPU ? parents[i] : shared_load(&parents[i]);
+}
+
+/* Halves the path on the way. While no trees are being joined, the roots are `settled`. */
+ROW int root_of(int *parents, int i, bool settled)
+{
+    while (i != GROUND && !(settled && recent_parent(parents, i) == i)) {
         const int parent = shared_load(&parents[i]);
-        const int above = parent != GROUND ? shared_load(&parents[parent]) : GROUND;
+        if (parent == GROUND || (settled && recent_parent(parents, parent) == parent))
+            return parent;
+        const int above = shared_load(&parents[parent]);
         if (above == parent)
             return parent;
         shared_store(&parents[i], above);
         i = above;
     }
-    return GROUND;
+    return i;
 }
 
 /* Returns the root that the two then share. */
 ROW int unite(int *parents, int i, int j)
 {
     for (;;) {
-        i = root_of(parents, i);
-        j = root_of(parents, j);
+        i = root_of(parents, i, false);
+        j = root_of(parents, j, false);
         const int low = i < j ? i : j, high = i < j ? j : i;
         if (low == high || shared_replace(&parents[high], high, low))
             return low;
     }
 }
 
-ROW struct row plant_row(const struct labelling *in, int i, int form)
+/* What a row's own terms say of its place among the parts. */
+struct ties {
+    int parent;
+    double sum, diagonal, greatest_weak;
+};
+
+ROW struct ties ties_of(const struct labelling *in, int i, int form)
 {
     const struct terms terms = terms_of(&in->a, i, form);
-    int parent = i;
-    double sum = 0;
+    struct ties ties = {i, 0, diagonal_of(&in->a, i, form), 0};
     FOR_TERMS(k, terms, form) {
         const struct term term = term_of(&in->a, &terms, k, form);
-        sum += term.value;
-        parent = with_term(parent, term, in->firm);
+        const double coupling = term.column != i ? fabs(term.value) : 0;
+        ties.sum += term.value;
+        ties.parent = with_term(ties.parent, term, in->firm);
+        ties.greatest_weak = larger(ties.greatest_weak, coupling <= in->firm ? coupling : 0);
     }
-    const double diagonal = diagonal_of(&in->a, i, form);
-    const bool grounded = in->grounds ? is_grounded(sum, diagonal) : diagonal == 0;
-    in->parents[i] = grounded ? GROUND : parent;
+    return ties;
+}
+
+ROW struct row weights_of(struct ties ties)
+{
     struct row row = empty_row();
-    row.total[ROOTS] = !grounded & (parent == i);
-    row.total[SOME_GROUNDED] = grounded & (diagonal != 0);
+    row.total[GREATEST_WEAK] = ties.greatest_weak;
+    row.total[GREATEST_SHARE] = fabs(ties.sum) / (ties.diagonal > 0 ? ties.diagonal : 1);
     return row;
 }
 
-/* Each coupling is seen from both ends. So a row that has reached the ground can stop, or, if there
- * is no ground, a row can leave its earlier neighbours to themselves. */
+ROW struct row plant_row(const struct labelling *in, int i, int form)
+{
+    const struct ties ties = ties_of(in, i, form);
+    const bool grounded = is_grounded(in->grounds * ties.sum, ties.diagonal);
+    const double parent = grounded ? GROUND : (double)ties.parent; /* an int would not vectorise */
+    in->parents[i] = (int)parent;
+    struct row row = weights_of(ties);
+    row.total[PLANTED_ROOTS] = larger(parent - i + 1, 0);
+    row.total[SOME_GROUNDED] = grounded ? ties.diagonal : 0;
+    return row;
+}
+
+ROW struct row flatten_row(const struct labelling *in, int i, UNUSED int form)
+{
+    shared_store(&in->parents[i], root_of(in->parents, i, true));
+    return empty_row();
+}
+
+/* Each coupling is seen from both ends, so a row leaves its earlier neighbours to themselves. In
+ * flat trees most neighbours have one parent, and the coupling need not even be read. */
 ROW struct row join_row(const struct labelling *in, int i, int form)
 {
-    int root = root_of(in->parents, i);
+    const int parent = recent_parent(in->parents, i);
+    if (parent == GROUND)
+        return empty_row();
+    const struct terms terms = terms_of(&in->a, i, form);
+    FOR_TERMS(k, terms, form) {
+        if (!(form & SLICED) && k <= terms.count / 2)
+            continue;
+        const int j = term_of(&in->a, &terms, k, form).column;
+        if (j > i && recent_parent(in->parents, j) != parent &&
+            fabs(term_of(&in->a, &terms, k, form).value) > in->firm)
+            unite(in->parents, parent, j);
+    }
+    return empty_row();
+}
+
+/* With a ground, it is a row that has reached it that can stop. */
+ROW struct row join_to_ground_row(const struct labelling *in, int i, int form)
+{
+    int root = root_of(in->parents, i, false);
     if (root == GROUND)
         return empty_row();
     const struct terms terms = terms_of(&in->a, i, form);
     for (int k = terms.count - 1, links = 0; k >= 0 && links < in->most_links && root != GROUND;
          k--) {
         const struct term term = term_of(&in->a, &terms, k, form);
-        if (term.column < i && !in->grounds)
-            break;
         if (term.column == i || fabs(term.value) <= in->firm)
             continue;
         if (shared_load(&in->parents[term.column]) != root)
@@ -76,10 +128,11 @@ ROW struct row join_row(const struct labelling *in, int i, int form)
 ROW struct row find_root_row(const struct labelling *in, int i, UNUSED int form)
 {
     struct row row = empty_row();
-    const int parent = shared_load(&in->parents[i]);
-    const int root = parent == GROUND ? GROUND : in->one_tree ? 0 : root_of(in->parents, i);
+    const int parent = recent_parent(in->parents, i);
+    const int root = parent == GROUND ? GROUND : in->one_tree ? 0 : root_of(in->parents, i, true);
     in->labels[i] = root == GROUND ? NO_PART : root;
     row.total[ROOTS] = parent == i;
+    row.total[ROWS_IN_PARTS] = root != GROUND;
     return row;
 }
 
@@ -89,22 +142,14 @@ ROW struct row count_root_row(const struct labelling *in, int i, UNUSED int form
     return empty_row();
 }
 
-ROW struct row number_row(const struct labelling *in, int i, int form)
+ROW struct row number_row(const struct labelling *in, int i, UNUSED int form)
 {
-    struct row row = empty_row();
-    if (in->labels[i] == NO_PART)
-        return row;
-    if (!in->one_tree)
-        in->labels[i] = (int)in->numbers[in->labels[i]];
+    if (in->labels[i] != NO_PART)
+        in->labels[i] = in->numbers ? (int)in->numbers[in->labels[i]] : 0;
+    return empty_row();
+}
 
-    const struct terms terms = terms_of(&in->a, i, form);
-    double sum = 0;
-    FOR_TERMS(k, terms, form) {
-        const struct term term = term_of(&in->a, &terms, k, form);
-        const bool weak = term.column != i && fabs(term.value) <= in->firm;
-        row.total[GREATEST_WEAK] = larger(row.total[GREATEST_WEAK], weak ? fabs(term.value) : 0);
-        sum += term.value;
-    }
-    row.total[GREATEST_SHARE] = fabs(sum) / diagonal_of(&in->a, i, form);
-    return row;
+ROW struct row weigh_row(const struct labelling *in, int i, int form)
+{
+    return in->labels[i] == NO_PART ? empty_row() : weights_of(ties_of(in, i, form));
 }

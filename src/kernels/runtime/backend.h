@@ -47,7 +47,8 @@ enum variant {
     USE_AVX512 = 1 << 12,        /* rather than AVX2, where USE_FMA is chosen */
     USE_LAST_LEVELS = 1 << 13,   /* a CUDA rewrite, of the end of a cyclic reduction */
     USE_SOLVE_AND_DOT = 1 << 14, /* another, where a band's solve holds whole tiles */
-    VARIANTS = 15
+    USE_ONE_PASS = 1 << 15,      /* the matrix is checked, stored and surveyed at once */
+    VARIANTS = 16
 };
 
 /* Where each fast path pays on this device. */

@@ -62,6 +62,21 @@ ROW bool is_finite(double value)
     return fabs(value) <= DBL_MAX;
 }
 
+/* For values that are not negative, these are in the order of the values. */
+ROW int64_t bits_of(double value)
+{
+    int64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+ROW double from_bits(int64_t bits)
+{
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* The e of value = m 2^e, with 1 <= |m| < 2. The value is finite and not zero. */
 ROW int exponent_of(double value)
 {

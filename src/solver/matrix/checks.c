@@ -43,13 +43,19 @@ static struct totals screen(struct queue *queue, const struct validation *in)
     return queue_measure(queue, STEP(SCREEN_ROWS, specialised_teams(&in->source), *in));
 }
 
-/* One chance in 2^64 is left that it is not. */
-static bool is_exactly_symmetric(const struct source *source, const double *screened)
+bool fingerprints_cancel(const double *totals)
 {
     uint64_t sum = 0;
     for (int part = 0; part < FINGERPRINT_PARTS; part++)
-        sum += (uint64_t)screened[SCREEN_FINGERPRINT + part] << part * PART_BITS;
-    return source->upper && source->lower && is_finite(screened[SCREEN_LARGEST]) && sum == 0;
+        sum += (uint64_t)totals[SCREEN_FINGERPRINT + part] << part * PART_BITS;
+    return sum == 0;
+}
+
+/* One chance in 2^64 is left that it is not. */
+static bool is_exactly_symmetric(const struct source *source, const double *screened)
+{
+    return source->upper && source->lower && is_finite(screened[SCREEN_LARGEST]) &&
+           fingerprints_cancel(screened);
 }
 
 /* Also makes the source canonical. */

@@ -3,16 +3,13 @@
 
 #include "solver/parts/parts.h"
 
-/* A coupling is firm above this share of the least diagonal entry. */
-#define FIRM_SHARE 0x1p-6
-
 /* Eight vectors of doubles. */
 enum { VECTOR_BYTES = 64 };
 
 /* A key and a sorted entry, less the part that the stored matrix takes over. */
 enum { SORTING_BYTES = 16 };
 
-static void store_diagonals(const struct source *source, struct stored_matrix *a)
+void make_room_for_diagonals(struct stored_matrix *a)
 {
     const int64_t pitch = pitch_for(a->n);
     a->values = (a->uppers + 1) * pitch;
@@ -25,9 +22,18 @@ static void store_diagonals(const struct source *source, struct stored_matrix *a
         (struct matrix){shape, a->n, values, values, a->uppers, .offsets = offsets, .pitch = pitch};
     for (int d = 0; d <= a->uppers && d <= MOST_UNROLLED; d++)
         a->reference.near[d] = a->offsets[d];
+}
 
-    const struct power scale = power_of_two(a->known.sign, -a->known.exponent);
-    struct storing in = {*source, scale, .uppers = a->uppers, offsets, pitch, values};
+static void store_diagonals(const struct source *source, struct stored_matrix *a)
+{
+    make_room_for_diagonals(a);
+    const int64_t pitch = a->reference.pitch;
+    struct storing in = {*source,
+                         power_of_two(a->known.sign, -a->known.exponent),
+                         .uppers = a->uppers,
+                         a->reference.offsets,
+                         pitch,
+                         (double *)a->reference.values};
     const int all = a->uppers + 1, at_once = diagonals_at_once(a->memory.queue, source, all);
     for (; in.first < all; in.first = in.end) {
         in.end = all - in.first > at_once ? in.first + at_once : all;
@@ -37,19 +43,10 @@ static void store_diagonals(const struct source *source, struct stored_matrix *a
     }
 }
 
-static void survey(struct stored_matrix *a)
+/* `planted` has the parents of the rows, or is NULL. */
+static void learn_from_survey(struct totals rows, int *planted, struct stored_matrix *a)
 {
     struct queue *queue = a->memory.queue;
-    a->known.bottleneck = FIRM_SHARE * a->known.least_diagonal;
-    struct arena scratch = {queue};
-    struct survey in = {a->reference, a->known.bottleneck};
-    struct shape shape = a->reference.shape;
-    if (shape.form == SLICED) {
-        shape.form |= PLANTS;
-        in.parents = arena_alloc(&scratch, a->n, sizeof *in.parents);
-    }
-    const struct totals rows = queue_measure(queue, in.parents ? STEP(SURVEY_AND_PLANT, shape, in)
-                                                               : STEP(SURVEY_ROWS, shape, in));
     const int zero_diagonal = flagged_row(rows.of[ROWS_FIRST_ZERO_DIAGONAL]);
     if (zero_diagonal >= 0)
         queue_fail(
@@ -70,7 +67,22 @@ static void survey(struct stored_matrix *a)
         a->known.stiff = a->known.largest_entry >= stiff ? stiff : 0;
         a->known.coupling_exponent = (int)floor(rows.of[ROWS_COUPLING_EXPONENTS] / coupled);
     }
-    find_null_space(&a->memory, &a->reference, in.parents, 1 / rows.of[ROWS_SLACK], &a->known);
+    find_null_space(&a->memory, &a->reference, planted, 1 / rows.of[ROWS_SLACK], &a->known);
+}
+
+static void survey(struct stored_matrix *a)
+{
+    struct queue *queue = a->memory.queue;
+    struct arena scratch = {queue};
+    struct survey in = {a->reference, a->known.bottleneck};
+    struct shape shape = a->reference.shape;
+    if (shape.form == SLICED) {
+        shape.form |= PLANTS;
+        in.parents = arena_alloc(&scratch, a->n, sizeof *in.parents);
+    }
+    const struct totals rows = queue_measure(queue, in.parents ? STEP(SURVEY_AND_PLANT, shape, in)
+                                                               : STEP(SURVEY_ROWS, shape, in));
+    learn_from_survey(rows, in.parents, a);
     arena_free(&scratch);
 }
 
@@ -85,6 +97,27 @@ static int64_t bytes_needed(struct queue *queue, const struct descriptor *d)
            (input + sorting > VECTOR_BYTES * n ? input + sorting : VECTOR_BYTES * n);
 }
 
+static void store_carefully(struct arena *scratch, struct arena *staging,
+                            const struct descriptor *d, struct source source, enum purpose purpose,
+                            struct stored_matrix *a)
+{
+    struct queue *queue = scratch->queue;
+    source = validate(scratch, staging, d, source, purpose, a);
+    if (!queue_ok(queue))
+        return;
+
+    const bool half_full = is_half_full(a->n, a->uppers, a->nonzeros + a->known_rows);
+    if (a->offsets && device_chooses(queue->device, USE_DIAGONALS, half_full))
+        store_diagonals(&source, a);
+    else
+        store_sliced(staging, d, source, a);
+    if (a->known_rows > 0 && !source.pivots)
+        queue_run(queue,
+                  STEP(EMPTY_KNOWN, a->reference.shape, {a->reference, a->known.values.pivots}));
+    if (purpose == FOR_SOLVING)
+        survey(a);
+}
+
 static void store(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                   enum purpose purpose, struct stored_matrix *a)
 {
@@ -97,20 +130,12 @@ static void store(struct arena *scratch, struct arena *staging, const struct des
                    (long long)queue->device->memory_bytes);
     queue_reserve_totals(queue, a->n);
 
-    const struct source source = validate(scratch, staging, d, purpose, a);
-    if (!queue_ok(queue))
-        return;
-
-    const bool half_full = (a->uppers + 1.0) * a->n <= (double)(a->nonzeros + a->known_rows + a->n);
-    if (a->offsets && device_chooses(queue->device, USE_DIAGONALS, half_full))
-        store_diagonals(&source, a);
+    const struct source source = source_of(staging, d);
+    struct totals rows;
+    if (purpose == FOR_SOLVING && store_in_one_pass(d, source, a, &rows))
+        learn_from_survey(rows, NULL, a);
     else
-        store_sliced(staging, d, source, a);
-    if (a->known_rows > 0 && !source.pivots)
-        queue_run(queue,
-                  STEP(EMPTY_KNOWN, a->reference.shape, {a->reference, a->known.values.pivots}));
-    if (purpose == FOR_SOLVING)
-        survey(a);
+        store_carefully(scratch, staging, d, source, purpose, a);
 }
 
 void store_matrix(struct queue *queue, const cgsolve_matrix *matrix, enum purpose purpose,

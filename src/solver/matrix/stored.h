@@ -53,9 +53,29 @@ struct totals check_entries(struct arena *staging, const struct descriptor *d,
                             struct validation *in);
 struct totals check_main_diagonal(struct queue *queue, const struct validation *in);
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
-                       enum purpose purpose, struct stored_matrix *a);
+                       struct source source, enum purpose purpose, struct stored_matrix *a);
+bool fingerprints_cancel(const double *totals);
+void make_room_for_diagonals(struct stored_matrix *a);
 void store_sliced(struct arena *staging, const struct descriptor *d, struct source source,
                   struct stored_matrix *a);
+
+/* Gives the totals of SURVEY_ROWS. Returns false, with `a` as it was, for an unusual matrix. */
+bool store_in_one_pass(const struct descriptor *d, struct source source, struct stored_matrix *a,
+                       struct totals *rows);
+
+/* scale.c. Of a source that has been checked, only the diagonal is sampled. The other two set the
+ * exponent and the bottleneck, and the last also the extremes, which it takes as DIAGONAL_TINIEST
+ * and the largest entry. */
+struct sample take_sample(struct queue *queue, const struct source *source, bool checked);
+void guess_scale(const struct sample *sample, struct properties *known);
+void choose_scale(const struct sample *sample, double tiniest, double largest,
+                  struct properties *known);
+
+/* Whether diagonals are worth storing for this many nonzeros, in both triangles. */
+static inline bool is_half_full(int n, int uppers, int64_t nonzeros)
+{
+    return (uppers + 1.0) * n <= (double)(nonzeros + n);
+}
 
 /* Each of the caller's diagonals is read beside its mirror, or beside our copy of it. */
 static inline int diagonals_at_once(const struct queue *queue, const struct source *source, int all)

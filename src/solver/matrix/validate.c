@@ -67,9 +67,8 @@ static void list_offsets(struct arena *scratch, const struct validation *in,
             a->offsets[d++] = offset;
 }
 
-/* The scale puts the smallest diagonal entry as far below 1 as the largest entry is above it. */
-static void choose_scale(struct queue *queue, const double *diagonal, double largest,
-                         struct stored_matrix *a)
+static void choose_sign_and_scale(struct queue *queue, struct source source, const double *diagonal,
+                                  double largest, struct stored_matrix *a)
 {
     const int positive = flagged_row(diagonal[DIAGONAL_FIRST_POSITIVE]);
     const int negative = flagged_row(diagonal[DIAGONAL_FIRST_NEGATIVE]);
@@ -80,13 +79,11 @@ static void choose_scale(struct queue *queue, const double *diagonal, double lar
             positive, negative);
     if (diagonal[DIAGONAL_NONZERO] == 0)
         return;
-    largest = larger(largest, diagonal[DIAGONAL_LARGEST]);
-    const int least = EXPONENT_CEILING - (int)diagonal[DIAGONAL_TINIEST];
-    const int range = exponent_of(largest) - least;
     a->known.sign = negative >= 0 ? -1 : 1;
-    a->known.exponent = exponent_of(largest) - (range / 2 < 1000 ? range / 2 : 1000);
-    a->known.least_diagonal = ldexp(1.0, least - a->known.exponent);
-    a->known.largest_entry = ldexp(largest, -a->known.exponent);
+    source.pivots = a->known.values.pivots;
+    const struct sample sample = take_sample(queue, &source, true);
+    choose_scale(&sample, diagonal[DIAGONAL_TINIEST], larger(largest, diagonal[DIAGONAL_LARGEST]),
+                 &a->known);
 }
 
 /* The totals of the checks, for the source as it reads at present. */
@@ -163,13 +160,12 @@ static void set_known_aside(struct arena *staging, const struct descriptor *d,
 }
 
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
-                       enum purpose purpose, struct stored_matrix *a)
+                       struct source source, enum purpose purpose, struct stored_matrix *a)
 {
     struct queue *queue = scratch->queue;
-    struct validation in = {source_of(staging, d),
-                            d->matrix.value_type == CGSOLVE_SINGLE ? FLOAT_SYMMETRY
-                                                                   : STRICT_SYMMETRY,
-                            arena_zeros(scratch, a->n, 1), .end_diagonal = d->count};
+    struct validation in = {
+        source, d->matrix.value_type == CGSOLVE_SINGLE ? FLOAT_SYMMETRY : STRICT_SYMMETRY,
+        arena_zeros(scratch, a->n, 1), .end_diagonal = d->count};
     struct findings found = {check_entries(staging, d, &in)};
     const double *entries = found.entries.of, *diagonal = found.diagonal.of;
     if (entries[ENTRIES_FIRST_NOT_FINITE] > 0 || lacks_a_triangle(entries))
@@ -195,6 +191,6 @@ struct source validate(struct arena *scratch, struct arena *staging, const struc
     a->warnings = entries[ENTRIES_GAP] == ROUGH_GAP ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;
     a->known.has_empty_rows = diagonal[DIAGONAL_NONZERO] + a->known_rows < a->n;
     if (purpose == FOR_SOLVING)
-        choose_scale(queue, diagonal, entries[ENTRIES_LARGEST], a);
+        choose_sign_and_scale(queue, in.source, diagonal, entries[ENTRIES_LARGEST], a);
     return in.source;
 }

@@ -64,19 +64,19 @@ void find_null_space(struct arena *memory, const struct matrix *a, int *planted,
 
     struct arena own = {memory->queue};
     struct parts *parts = &known->null_space.parts;
-    struct totals found;
+    struct found_parts found;
     *parts = find_parts(
         &own, (struct labelling){*a, known->bottleneck, .grounds = true, .parents = planted},
         &found);
-    if (found.of[GREATEST_WEAK] > 0) { /* some of those may hang on by weak couplings */
+    if (found.greatest_weak > 0) { /* some of those may hang on by weak couplings */
         const int firm_count = parts->count;
         arena_free(&own);
         *parts = find_parts(&own, (struct labelling){*a, 0, .grounds = true}, &found);
         known->bottleneck = parts->count < firm_count ? 0 : known->bottleneck;
     }
     if (parts->count > 0)
-        count_rows(&own, a, parts);
-    if (parts->count > 0 && (found.of[GREATEST_SHARE] <= VANISHING_SUM || judge(&own, a, known)))
+        count_rows(&own, a, found.rows, parts);
+    if (parts->count > 0 && (found.greatest_share <= VANISHING_SUM || judge(&own, a, known)))
         arena_adopt(memory, &own);
     else
         *parts = (struct parts){0};

@@ -8,35 +8,55 @@
 /* So few links from each row bring most rows to the ground, which spares them their others. */
 enum { FIRST_LINKS = 2 };
 
-struct parts find_parts(struct arena *memory, struct labelling how, struct totals *found)
+static void join_trees(struct queue *queue, struct labelling how)
+{
+    if (how.grounds) {
+        how.most_links = FIRST_LINKS;
+        queue_run(queue, STEP(JOIN_TO_GROUND, how.a.shape, how));
+        how.most_links = INT_MAX;
+        queue_run(queue, STEP(JOIN_TO_GROUND, how.a.shape, how));
+    } else if (!how.one_tree) {
+        queue_run(queue, STEP(FLATTEN_TREES, vector_shape(how.a.n, F64), how));
+        queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
+    }
+}
+
+/* The labels are the parts' first rows, and become their numbers. */
+static void number_parts(struct arena *scratch, struct labelling how, int count)
+{
+    const struct shape rows = vector_shape(how.a.n, F64);
+    if (count > 1) {
+        how.numbers = arena_alloc(scratch, how.a.n + 1, sizeof *how.numbers);
+        queue_run(scratch->queue, STEP(COUNT_ROOTS, rows, how));
+        counts_to_starts(scratch->queue, how.numbers, how.a.n, 0);
+    }
+    queue_run(scratch->queue, STEP(NUMBER_PARTS, rows, how));
+}
+
+struct parts find_parts(struct arena *memory, struct labelling how, struct found_parts *found)
 {
     struct queue *queue = memory->queue;
     struct arena scratch = {queue};
     const int n = how.a.n;
-    const struct shape rows = vector_shape(n, F64);
+    struct totals weights = {{0}};
     if (!how.parents) {
         how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
-        const struct totals planted = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
-        how.grounds = planted.of[SOME_GROUNDED] > 0;
-        how.one_tree = !how.grounds && planted.of[ROOTS] <= 1;
+        weights = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
+        how.grounds = weights.of[SOME_GROUNDED] > 0;
+        how.one_tree = !how.grounds && weights.of[PLANTED_ROOTS] <= 1;
     }
     how.labels = arena_alloc(memory, n, sizeof *how.labels);
-    how.most_links = FIRST_LINKS;
-    if (how.grounds)
-        queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
-    how.most_links = INT_MAX;
-    if (!how.one_tree)
-        queue_run(queue, STEP(JOIN_TREES, how.a.shape, how));
-    const int count = (int)queue_measure(queue, STEP(FIND_ROOTS, rows, how)).of[ROOTS];
+    join_trees(queue, how);
+    const struct totals roots = queue_measure(queue, STEP(FIND_ROOTS, vector_shape(n, F64), how));
+    const int count = (int)roots.of[ROOTS];
 
-    *found = (struct totals){{0}};
-    if (count > 0 && !how.one_tree) {
-        how.numbers = arena_alloc(&scratch, n + 1, sizeof *how.numbers);
-        queue_run(queue, STEP(COUNT_ROOTS, rows, how));
-        counts_to_starts(queue, how.numbers, n, 0);
-    }
-    if (count > 0)
-        *found = queue_measure(queue, STEP(NUMBER_PARTS, how.a.shape, how));
+    if (count > 0 && !how.one_tree)
+        number_parts(&scratch, how, count);
+    if (how.grounds) /* which leaves some rows out of the parts */
+        weights = count > 0 ? queue_measure(queue, STEP(WEIGH_PARTS, how.a.shape, how))
+                            : (struct totals){{0}};
+    *found = (struct found_parts){roots.of[ROWS_IN_PARTS], weights.of[GREATEST_WEAK],
+                                  weights.of[GREATEST_SHARE]};
     arena_free(&scratch);
     return (struct parts){count, how.labels};
 }
@@ -93,10 +113,12 @@ struct summing measure_parts(struct arena *memory, struct measuring in)
     return results;
 }
 
-void count_rows(struct arena *memory, const struct matrix *a, struct parts *parts)
+void count_rows(struct arena *memory, const struct matrix *a, double in_all, struct parts *parts)
 {
     struct arena scratch = {memory->queue};
-    const double *sums = measure_parts(&scratch, (struct measuring){*a, *parts, ONE}).means;
+    const double *sums = parts->count == 1
+                             ? &in_all
+                             : measure_parts(&scratch, (struct measuring){*a, *parts, ONE}).means;
     parts->sizes = arena_copy(memory, sums, parts->count, sizeof *sums);
     arena_free(&scratch);
 }

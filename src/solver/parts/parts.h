@@ -3,10 +3,16 @@
 
 #include "solver/matrix/operator.h"
 
+struct found_parts {
+    double rows;           /* in all of them */
+    double greatest_weak;  /* of their couplings that were left out */
+    double greatest_share; /* of a row's sum to its diagonal entry */
+};
+
 /* parts.c. `how` gives the matrix, `firm`, `grounds`, and `parents` if those are planted already.
- * `found` gets the totals of NUMBER_PARTS. */
-struct parts find_parts(struct arena *memory, struct labelling how, struct totals *found);
-void count_rows(struct arena *memory, const struct matrix *a, struct parts *parts);
+ */
+struct parts find_parts(struct arena *memory, struct labelling how, struct found_parts *found);
+void count_rows(struct arena *memory, const struct matrix *a, double in_all, struct parts *parts);
 
 /* Room for one mean on each part. The steps leave those of `values`, and their norms. */
 struct summing prepare_means(struct arena *memory, int n, struct parts parts);

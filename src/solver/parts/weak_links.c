@@ -14,7 +14,7 @@ double level_error(struct queue *queue, const struct linear_operator *a, double 
     double error = 0;
     for (int band = 1; error <= allowed && queue_ok(queue); band++) {
         struct arena scratch = {queue};
-        struct totals found;
+        struct found_parts found;
         const struct parts sets = find_parts(&scratch, (struct labelling){*matrix, weak}, &found);
         const struct weak_links in = {
             means_of(&scratch, a->n, sets, r).means,
@@ -24,9 +24,9 @@ double level_error(struct queue *queue, const struct linear_operator *a, double 
         const struct step errors = STEP(LEVEL_ERRORS, vector_shape(sets.count, F64), in);
         error = larger(error, queue_measure(queue, errors).of[LARGEST_LEVEL_ERROR]);
         arena_free(&scratch);
-        if (found.of[GREATEST_WEAK] == 0 || weak <= a->known.bottleneck)
+        if (found.greatest_weak == 0 || weak <= a->known.bottleneck)
             break;
-        weak = band < MOST_BANDS ? BAND * found.of[GREATEST_WEAK] : 0;
+        weak = band < MOST_BANDS ? BAND * found.greatest_weak : 0;
     }
     return error;
 }

@@ -1,0 +1,53 @@
+/* The power of two that takes the caller's matrix to the solve's units. The one pass must know it
+ * beforehand, so it comes from a sample of the rows, unless that proves misleading. The careful
+ * passes keep the same rule, and so give the same bits. */
+#include "solver/matrix/stored.h"
+
+/* A coupling is firm above this share of the least diagonal entry. */
+#define FIRM_SHARE 0x1p-6
+
+enum { LEAST_SAMPLED = 1024, WIDEST_SPACING = 4096 };
+
+/* How many binades the matrix may reach beyond its sample. What counts as firm hangs on the first.
+ */
+enum { SLACK_BELOW = 2, SLACK_ABOVE = 8 };
+
+struct sample take_sample(struct queue *queue, const struct source *source, bool checked)
+{
+    struct arena scratch = {queue};
+    const int spacing = (int)smaller(source->n / (double)LEAST_SAMPLED + 1, WIDEST_SPACING);
+    const int rows = (source->n - 1) / spacing + 1;
+    const struct sampling in = {*source, spacing, arena_zeros(&scratch, 1, sizeof *in.sample)};
+    struct sample sample = {.unusual = 1};
+    queue_run(queue, checked ? STEP(SAMPLE_DIAGONAL, vector_shape(rows, F64), in)
+                             : STEP(SAMPLE_ENTRIES, vector_shape(rows, F64), in));
+    queue_copy(queue, &sample, in.sample, sizeof sample);
+    arena_free(&scratch);
+    return sample;
+}
+
+/* The scale puts the smallest diagonal entry as far below 1 as the largest entry is above it. */
+static void scale_by(int least, int greatest, struct properties *known)
+{
+    const int range = greatest - least;
+    known->exponent = greatest - (range / 2 < 1000 ? range / 2 : 1000);
+    known->bottleneck = FIRM_SHARE * ldexp(1.0, least - known->exponent);
+}
+
+void guess_scale(const struct sample *sample, struct properties *known)
+{
+    scale_by(EXPONENT_CEILING - (int)sample->tiniest, (int)sample->largest - EXPONENT_FLOOR, known);
+}
+
+void choose_scale(const struct sample *sample, double tiniest, double largest,
+                  struct properties *known)
+{
+    const int least = EXPONENT_CEILING - (int)tiniest, greatest = exponent_of(largest);
+    if (sample->tiniest > 0 && (int)tiniest <= sample->tiniest + SLACK_BELOW &&
+        greatest + EXPONENT_FLOOR <= sample->largest + SLACK_ABOVE)
+        guess_scale(sample, known);
+    else
+        scale_by(least, greatest, known);
+    known->least_diagonal = ldexp(1.0, least - known->exponent);
+    known->largest_entry = ldexp(largest, -known->exponent);
+}
