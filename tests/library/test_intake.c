@@ -175,6 +175,7 @@ START_TEST(a_row_that_the_sample_misses_changes_nothing)
         INFINITE,
         LONE_NAN,
         INFINITE_PAIR,
+        NAN_PAIR,
         UNDERFLOWING_PAIR,
         OTHER_OFFSET
     };
@@ -188,8 +189,8 @@ START_TEST(a_row_that_the_sample_misses_changes_nothing)
         model.diagonal[i] /= 64;
     } else if (change == LONE || change == LONE_NAN) {
         isolate(&model, i, change == LONE ? -1e300 : NAN);
-    } else if (change == INFINITE_PAIR) {
-        pair->value = INFINITY;
+    } else if (change == INFINITE_PAIR || change == NAN_PAIR) {
+        pair->value = change == NAN_PAIR ? -NAN : INFINITY;
     } else if (change == UNDERFLOWING_PAIR) {
         pair->value = DBL_TRUE_MIN;
     } else if (change == OTHER_OFFSET) {
@@ -213,7 +214,8 @@ START_TEST(flaws_in_the_arrays_are_left_to_the_careful_passes)
     const int i = 100 + below(model.n - 200);
     const cgsolve_matrix diagonals = as_full_diagonals(&model, (cgsolve_matrix){0});
     double *entry = (double *)diagonals.values + (_i % 2 ? 0 : 6) * diagonals.stride + i;
-    *entry *= _i % 3 ? 1 + 0x1p-50 : 2;
+    const double flawed[] = {*entry * (1 + 0x1p-50), *entry * 2, 0, NAN, -NAN};
+    *entry = flawed[_i % COUNT(flawed)];
     ck_assert(!compare(diagonals));
 
     const cgsolve_matrix rows = as_csr(&model);
@@ -233,6 +235,6 @@ void add_tests(TCase *tests)
 {
     add_scratch_fixture(tests);
     tcase_add_loop_test(tests, usual_matrices_take_one_pass_from_any_layout, 0, 72);
-    tcase_add_loop_test(tests, a_row_that_the_sample_misses_changes_nothing, 0, 33);
-    tcase_add_loop_test(tests, flaws_in_the_arrays_are_left_to_the_careful_passes, 0, 18);
+    tcase_add_loop_test(tests, a_row_that_the_sample_misses_changes_nothing, 0, 36);
+    tcase_add_loop_test(tests, flaws_in_the_arrays_are_left_to_the_careful_passes, 0, 30);
 }

@@ -13,8 +13,8 @@ enum {
     TAKEN_NONZERO = MOST_TOTALS, /* above the diagonal */
     TAKEN_LONE,
     TAKEN_UNUSUAL, /* the maxima begin here */
-    TAKEN_TINIEST, /* this and the next as in CHECK_DIAGONAL, but of all entries for the next */
-    TAKEN_LARGEST,
+    TAKEN_TINIEST, /* as DIAGONAL_TINIEST */
+    TAKEN_LARGEST, /* of any entry outside the lone rows */
     TAKEN_TOTALS
 };
 
@@ -72,8 +72,9 @@ ROW double given_at(const struct source *s, struct source_diagonal diagonal, int
 /* An entry above the diagonal answers for its mirror too. They must be equal, and not underflow. */
 ROW void note_pair(struct summary *summary, double given, double mirror, double stored)
 {
+    const double flaw = fabs(given - mirror) + (stored == 0 ? fabs(given) : 0);
     note(summary, TAKEN_NONZERO, given != 0);
-    note(summary, TAKEN_UNUSUAL, bits_of(fabs(given - mirror) + (stored == 0 ? fabs(given) : 0)));
+    note(summary, TAKEN_UNUSUAL, bits_of(flaw) & INT64_MAX); /* a GPU's NaN may have a sign */
     note(summary, TAKEN_LARGEST, bits_of(fabs(given)));
 }
 
@@ -93,8 +94,7 @@ ROW struct finished_row finish_row(const struct intake *in, int i, double given,
     FOR_UNROLLED(int total = 0; total < MOST_TOTALS; total++)
         row.total[total] = total != ROWS_FIRST_ZERO_DIAGONAL ? survey.total[total] : 0;
 
-    /* What must be positive in a row with couplings: its diagonal, and their excess over a
-     * penalty's. */
+    /* A row with couplings needs a positive diagonal, beside which they do not vanish. */
     const double margin =
         smaller(sums.others - 2 * MOST_TAKEN_UPPERS * VANISHING * row.diagonal, row.diagonal);
     row.total[TAKEN_UNUSUAL] = (margin <= 0 ? sums.others : 0) + (is_finite(given) ? 0 : 1);
