@@ -195,7 +195,8 @@ typedef struct cgsolve_setup_options {
     uint64_t size;
     int32_t preconditioner; /* a cgsolve_preconditioner */
     /* A cgsolve_precision. CGSOLVE_SINGLE iterates in float, and checks and corrects in double:
-     * b and x are double, and the tolerance means the same, in both. */
+     * b and x are double, and the tolerance means the same, in both. Multigrid and Cholesky are
+     * faster without, and ignore it. */
     int32_t precision;
     /* A hint, from which CGSOLVE_AMG gives elasticity its rotations. There is a point for each node
      * that has unknowns, or else for each row, in the order of the rows. Point k starts at

@@ -37,8 +37,10 @@ endmacro()
 
 add_kernels(cg 64 cg/persistent.cu)
 add_kernels(cg 32 cg/persistent.cu)
-add_kernels(multigrid 32 multigrid/coarse_levels.cu)
-add_kernels(multigrid 64)
+add_kernels(multigrid 32 multigrid/coarse_levels.cu multigrid/march_down.cu multigrid/march_up.cu
+            multigrid/patches.cu multigrid/quad_sweeps.cu)
+add_kernels(coarsening 32)
+add_kernels(coarsening 64)
 add_kernels(amg 32 amg/product.cu)
 target_sources(cgsolve_amg_f32 PRIVATE amg/product.c)
 add_kernels(amg 64)

@@ -7,15 +7,17 @@ add_library(cgsolve_solver OBJECT
   matrix/operator.c matrix/scale.c matrix/sliced.c
   matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
   parts/null_space.c parts/parts.c parts/weak_links.c
-  cg/configuration.c cg/doubts.c cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c
+  cg/configuration.c cg/doubts.c cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c cg/mixed.c
   cg/progress.c cg/restart.c cg/running.c cg/solve.c cg/verdict.c cg/workspace.c
   preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
   preconditioners/amg/aggregation.c preconditioners/amg/amg.c preconditioners/amg/coarsest.c
   preconditioners/amg/finest.c preconditioners/amg/galerkin.c preconditioners/amg/hierarchy.c
   preconditioners/amg/levels.c preconditioners/amg/nodes.c preconditioners/amg/units.c
   preconditioners/cholesky/cholesky.c preconditioners/cholesky/ordering.c
-  preconditioners/multigrid/grid.c preconditioners/multigrid/hierarchy.c
-  preconditioners/multigrid/multigrid.c)
+  preconditioners/multigrid/finest.c preconditioners/multigrid/grid.c
+  preconditioners/multigrid/hierarchy.c preconditioners/multigrid/levels.c
+  preconditioners/multigrid/mixed.c preconditioners/multigrid/multigrid.c
+  preconditioners/multigrid/stencil.c preconditioners/multigrid/tail.c)
 target_include_directories(cgsolve_solver PUBLIC
                            ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cgsolve_solver PRIVATE CGSOLVE_HAS_CUDA=$<BOOL:${CGSOLVE_HAS_CUDA}>)

@@ -13,7 +13,7 @@ endforeach()
 
 set(libraries cgsolve_test_systems cgsolve_internals)
 
-foreach(name amg blas cholesky honesty interface known_values memory multigrid null_spaces replacing
+foreach(name amg blas cholesky honesty interface known_values memory multigrid narrow null_spaces replacing
              same_bits seams variants)
   cgsolve_add_test(${name} SOURCES test_${name}.c LIBRARIES ${libraries} DEVICES cpu cuda)
 endforeach()

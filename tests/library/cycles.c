@@ -5,7 +5,12 @@
 static double *apply(cgsolve_solver *solver, const double *r)
 {
     struct plans *plans = &solver->current->plans;
-    const struct preconditioning *m = &plans->m;
+    struct preconditioning whole = plans->m;
+    const struct preconditioning *m = &whole;
+    if (whole.split) {
+        whole.split = NULL;
+        whole.type->take_vectors(&whole, &plans->memory, F64);
+    }
     const int n = m->a->n;
     const struct array input = m->input.data ? m->input : array_of(solver->work.v.r, F64);
     const struct array typed = array_of(scratch(n, sizeof *r), input.type);

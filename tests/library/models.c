@@ -113,3 +113,12 @@ double true_residual(const struct model *model, const double *x, double *noise)
     *noise = (double)(0x1p-60L * sqrtl(sizes / bb));
     return (double)sqrtl(rr / bb);
 }
+
+void cut_out(struct model *model, const bool *solid)
+{
+    for (struct pair *pair = model->pairs; pair < model->pairs + model->count; pair++)
+        if (solid[pair->i] || solid[pair->j])
+            pair->value = 0;
+    for (int i = 0; i < model->n; i++)
+        model->diagonal[i] = solid[i] ? 1 : model->diagonal[i];
+}

@@ -1,5 +1,7 @@
 #include "solving.h"
 
+#include "kernels/runtime/backend.h"
+
 #include <stdio.h>
 
 enum { LONGEST_HISTORY = 20000 };
@@ -92,4 +94,31 @@ void assert_same_bits(const struct model *model, const struct outcome *a, const 
     ck_assert_int_eq(a->result.iterations, b->result.iterations);
     assert_same_values(a->history, b->history, LONGEST_HISTORY);
     assert_same_values(a->x, b->x, model->n);
+}
+
+struct outcome solve_using(unsigned forced, const struct model *model, struct request request,
+                           unsigned *used)
+{
+    cgsolve_device *device = request.device ? request.device : test_device;
+    device->forced = forced;
+    device->forbidden = ~0U;
+    for (int v = 0; v < VARIANTS; v++)
+        device->uses[v] = 0;
+    const struct outcome outcome = solve(model, request);
+    device->forced = device->forbidden = 0;
+    *used = 0;
+    for (int v = 0; v < VARIANTS; v++)
+        *used |= (unsigned)(device->uses[v] > 0) << v;
+    return outcome;
+}
+
+struct outcome solve_plainly(const struct model *model, struct request request)
+{
+    const cgsolve_device_options one_thread = {sizeof one_thread, .threads = 1};
+    MUST(cgsolve_device_open("cpu", &one_thread, &request.device, &error));
+    unsigned used = 0;
+    const struct outcome plain = solve_using(0, model, request, &used);
+    ck_assert_uint_eq(used, 0);
+    cgsolve_device_close(request.device);
+    return plain;
 }

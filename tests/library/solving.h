@@ -26,6 +26,10 @@ cgsolve_solver *solver_for(const struct model *model, struct request request);
 struct outcome solve_with(cgsolve_solver *solver, const struct model *model,
                           struct request request);
 struct outcome solve(const struct model *model, struct request request);
+/* With these variants and no others, and saying which ran; and with none, on one CPU thread. */
+struct outcome solve_using(unsigned forced, const struct model *model, struct request request,
+                           unsigned *used);
+struct outcome solve_plainly(const struct model *model, struct request request);
 
 void assert_converges(const struct outcome *outcome, int64_t most_iterations);
 void assert_same_values(const double *a, const double *b, int count); /* bit for bit */

@@ -38,6 +38,8 @@ void couple(struct model *model, int i, int j, double strength);
 void shift(struct model *model, double amount);
 void scale_matrix(struct model *model, double factor);
 void remove_mean(struct model *model);
+/* Makes some points rows of the identity, and fixes the value at their neighbours. */
+void cut_out(struct model *model, const bool *solid);
 
 struct lattice {
     int side[3];

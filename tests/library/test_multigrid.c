@@ -30,16 +30,6 @@ START_TEST(any_grid_is_found_and_solved_in_a_few_cycles)
 }
 END_TEST
 
-/* Makes some points rows of the identity, and fixes the value at their neighbours. */
-static void cut_out(struct model *model, const bool *solid)
-{
-    for (struct pair *pair = model->pairs; pair < model->pairs + model->count; pair++)
-        if (solid[pair->i] || solid[pair->j])
-            pair->value = 0;
-    for (int i = 0; i < model->n; i++)
-        model->diagonal[i] = solid[i] ? 1 : model->diagonal[i];
-}
-
 static void make_solid(struct model *model, int one_in)
 {
     bool *solid = scratch(model->n, sizeof *solid);

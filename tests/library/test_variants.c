@@ -40,23 +40,6 @@ static const struct lattice lattices[] = {
     {{12, 15, 19}, .periodic = {true, false, true}},
 };
 
-/* Solves with these variants and no others, and says which of them ran. */
-static struct outcome solve_using(unsigned forced, const struct model *model,
-                                  struct request request, unsigned *used)
-{
-    cgsolve_device *device = request.device ? request.device : test_device;
-    device->forced = forced;
-    device->forbidden = ALL;
-    for (int v = 0; v < VARIANTS; v++)
-        device->uses[v] = 0;
-    const struct outcome outcome = solve(model, request);
-    device->forced = device->forbidden = 0;
-    *used = 0;
-    for (int v = 0; v < VARIANTS; v++)
-        *used |= (unsigned)(device->uses[v] > 0) << v;
-    return outcome;
-}
-
 /* Which variants can serve this preconditioner on the test device, in a system that fits them. */
 static unsigned open_to(cgsolve_preconditioner preconditioner)
 {
@@ -74,13 +57,8 @@ static void try_variants(const struct model *model, struct request request, unsi
 {
     const cgsolve_matrix matrix = as_csr(model);
     request.matrix = &matrix;
-    const cgsolve_device_options one_thread = {sizeof one_thread, .threads = 1};
-    MUST(cgsolve_device_open("cpu", &one_thread, &request.device, &error));
+    const struct outcome plain = solve_plainly(model, request);
     unsigned used = 0;
-    const struct outcome plain = solve_using(0, model, request, &used);
-    ck_assert_uint_eq(used, 0);
-    cgsolve_device_close(request.device);
-    request.device = NULL;
 
     for (int k = 0; k < COUNT(variants); k++) {
         const struct outcome outcome = solve_using(variants[k], model, request, &used);

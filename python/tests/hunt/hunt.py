@@ -7,14 +7,14 @@ from collections import Counter
 
 import scipy.io
 from judge import Trial
-from recipes import draw_recipe
+from recipes import draw_large_grid, draw_recipe
 
 
-def hunt(seeds, device):
+def hunt(draw, seeds, device):
     started = time.monotonic()
     kinds, statuses, definite = Counter(), Counter(), 0
     for seed in seeds:
-        trial = Trial(draw_recipe(seed), device)
+        trial = Trial(draw(seed), device)
         for kind, words in trial.findings():
             kinds[kind] += 1
             print(f"seed {seed}: {kind}: {words} [{trial.recipe}]", flush=True)
@@ -27,8 +27,8 @@ def hunt(seeds, device):
     return kinds.total()
 
 
-def examine(seed, device, save):
-    trial = Trial(draw_recipe(seed), device, print)
+def examine(draw, seed, device, save):
+    trial = Trial(draw(seed), device, print)
     system = trial.system
     print(trial.recipe)
     print(
@@ -54,10 +54,12 @@ def main():
     parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N (cpu)")
     parser.add_argument("--seed", type=int, help="run this one alone, and print every result")
     parser.add_argument("--save", metavar="PREFIX", help="with --seed: write PREFIX-*.mtx")
+    parser.add_argument("--large", action="store_true", help="grids of 9000 to 16000 rows")
     options = parser.parse_args()
+    draw = draw_large_grid if options.large else draw_recipe
     if options.seed is not None:
-        return examine(options.seed, options.device, options.save)
-    return hunt(range(options.first, options.first + options.count), options.device)
+        return examine(draw, options.seed, options.device, options.save)
+    return hunt(draw, range(options.first, options.first + options.count), options.device)
 
 
 if __name__ == "__main__":

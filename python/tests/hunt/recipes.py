@@ -1,7 +1,7 @@
 """What a seed stands for: the kind of system, and how it is solved."""
 
 import random
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace, fields
 
 
 @dataclass(frozen=True)
@@ -81,4 +81,18 @@ def draw_recipe(seed):
         rtol=10.0 ** -rng.randint(4, 12),
         precision=pick(double=3, single=1),
         preconditioners=("jacobi", "auto", *[rng.choice(named)] * chance(0.4)),
+    )
+
+
+def draw_large_grid(seed):
+    """Give that seed's recipe on a grid that is large enough for narrow storage."""
+    recipe = draw_recipe(seed)
+    return replace(
+        recipe,
+        dimensions=2 + seed % 2,
+        rows=9000 + seed * 997 % 7000,
+        shuffled=False,
+        pieces=1,
+        spread=1.0,
+        preconditioners=("jacobi", "auto", "multigrid"),
     )

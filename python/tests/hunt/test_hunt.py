@@ -9,17 +9,18 @@ import scipy.linalg
 import scipy.sparse as sp
 from judge import Trial
 from oracle import residual
-from recipes import draw_recipe
+from recipes import draw_large_grid, draw_recipe
 from systems import assemble
 
 from cgsolve import Solver
 
 
-def test_the_first_seeds_find_nothing():
+@pytest.mark.parametrize(("draw", "count"), [(draw_recipe, 600), (draw_large_grid, 40)])
+def test_the_first_seeds_find_nothing(draw, count):
     findings = [
         f"seed {seed}: {kind}: {words}"
-        for seed in range(600)
-        for kind, words in Trial(draw_recipe(seed), "cpu").findings()
+        for seed in range(count)
+        for kind, words in Trial(draw(seed), "cpu").findings()
     ]
     assert not findings, "\n".join(findings)
 

@@ -91,10 +91,17 @@ ROW struct row residual_and_jacobi_row(const struct residual_update *in, int i, 
     return row;
 }
 
-/* r = the true residual, in the restart's units; x = p = q = 0 */
-ROW struct row begin_restart_row(const struct restart *in, int i, UNUSED int form)
+/* The true residual, in the restart's units. */
+ROW double first_r(const struct restart *in, int i, int form)
 {
-    struct row row = row_storing(in->v.r, (real)scaled(in->residual[i], in->state->r_in));
+    const struct cg_state *s = in->state;
+    return scaled(form & FROM_B ? scaled(s->b.values[i], s->b.scale) : in->residual[i], s->r_in);
+}
+
+/* r = that; x = p = q = 0 */
+ROW struct row begin_restart_row(const struct restart *in, int i, int form)
+{
+    struct row row = row_storing(in->v.r, (real)first_r(in, i, form));
     row.stores[1] = store(in->v.x, 0);
     row.stores[2] = store(in->v.p[0], 0);
     row.stores[3] = store(in->v.q, 0);

@@ -1,6 +1,7 @@
 /* The kernels of conjugate gradients, and the scalar updates between them. */
 #pragma once
 
+#include "kernels/cg/lines.h"
 #include "kernels/cg/state.h"
 #include "kernels/known/kernels.h"
 #include "kernels/parts/kernels.h"
@@ -19,6 +20,9 @@ enum cg_update {
     TEST,
     TEST_AND_BETA_FROM_RR, /* where z is r */
     TEST_AND_BETA_FROM_RZ,
+    TEST_ON_DESCENT, /* these three are for mixed precision */
+    BETA_FROM_COARSE,
+    ALPHA_AND_FORECAST,
     NOTE_QUALITY,
     NOTE_MEANS,
     NOTE_KNOWN_NORM,
@@ -45,12 +49,21 @@ struct residual_update {
     void *z; /* for Jacobi's z, or for a copy of r */
 };
 
+/* The last directions of an iteration in mixed precision. */
+struct ring {
+    float *first;
+    int64_t pitch;
+    int size;
+    struct lines lines;
+};
+
 /* Each has room for doubles. Fused passes may use both of p by turns, and leave x behind. */
 struct cg_vectors {
     void *r, *p[2], *q, *x;
     enum scalar type;
     bool alternates_p;
     int lag;
+    struct ring ring; /* which, if it has a size, stands for p and x */
 };
 enum { X_CURRENT, X_ONE_LATE, X_IN_PAIRS };
 
@@ -78,6 +91,8 @@ enum { P_DOT_DP }; /* of WEIGH_DIRECTION, with the diagonal D */
 /* Flags of the forms: what a pass does besides its own job. z may have a type of its own. */
 enum { X_STEP = OWN_FLAG, X_TWO_STEPS = OWN_FLAG << 1 };
 enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
+/* And of the kernels around the iterations. FROM_B: x is 0, so b itself stands for the residual. */
+enum { IN_RING = OWN_FLAG, PADDED = OWN_FLAG << 1, FROM_B = OWN_FLAG << 2 };
 #define Z_IS(type) TYPED(0, type)
 #define Z_TYPE(form) TYPE_IN(form, 0)
 
@@ -94,8 +109,12 @@ enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
 #define JACOBI_FORMS(F)    EITHER_Q(F, 0)
 #define RESIDUAL_FORMS(F)  EITHER_Q(F, 0) EITHER_Q(F, COPIES_R | Z_IS(F32))
 
+#define OPENING_FORMS(F)   F(ANY) F(FROM_B)
+#define PADDING_FORMS(F)   OPENING_FORMS(F) F(PADDED) F(PADDED | FROM_B)
+#define RING_FORMS(F)      F(ANY) F(IN_RING) F(IN_RING | PADDED)
+
 #define ITERATION_KERNELS(KERNEL)                                                                  \
-    KERNEL(BEGIN_RESTART,    begin_restart_row,    restart,          ONE_FORM,        PURE)        \
+    KERNEL(BEGIN_RESTART,    begin_restart_row,    restart,          OPENING_FORMS,   PURE)        \
     KERNEL(JACOBI,           jacobi_row,           residual_update,  ONE_FORM,        PURE)        \
     KERNEL(UPDATE_DIRECTION, update_direction_row, direction_update, DIRECTION_FORMS, PURE)        \
     KERNEL(UPDATE_SOLUTION,  update_solution_row,  direction_update, ONE_FORM,        PURE)        \
@@ -110,10 +129,11 @@ enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
     KERNEL(SURVEY_RHS,     survey_rhs_row,     restart, ONE_FORM,                                  \
            PURE | MAXIMA(RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS,                   \
                          RHS_FIRST_UNSOLVABLE))                                                    \
-    KERNEL(START,          start_row,          restart, ONE_FORM,                                  \
+    KERNEL(START,          start_row,          restart, OPENING_FORMS,                             \
            PURE | SUMS(B_SQUARES, SOFT_B_SQUARES))                                                 \
-    KERNEL(FORM_CANDIDATE, form_candidate_row, restart, ONE_FORM, PURE)                            \
-    KERNEL(FORM_CORRECTION, form_correction_row, restart, ONE_FORM, PURE)                          \
+    KERNEL(BEGIN_MIXED,    begin_mixed_row,    restart, PADDING_FORMS, PURE)                       \
+    KERNEL(FORM_CANDIDATE, form_candidate_row, restart, RING_FORMS, PURE)                            \
+    KERNEL(FORM_CORRECTION, form_correction_row, restart, RING_FORMS, PURE)                          \
     KERNEL(ADD_CORRECTION, add_correction_row, restart, ONE_FORM, PURE)                            \
     KERNEL(WEIGH_DIRECTION, weigh_direction_row, restart, ONE_FORM, PURE | SUMS(P_DOT_DP))         \
     KERNEL(ACCEPT,         accept_row,         restart, ONE_FORM, PURE)

@@ -1,8 +1,7 @@
 /* The passes around the iterations, all in double: taking b and x in, and handing x back. */
 #pragma once
 
-#include "kernels/cg/kernels.h"
-#include "kernels/runtime/row.h"
+#include "kernels/cg/iteration.h"
 
 ROW struct row survey_rhs_row(const struct restart *in, int i, UNUSED int form)
 {
@@ -17,19 +16,33 @@ ROW struct row survey_rhs_row(const struct restart *in, int i, UNUSED int form)
 }
 
 /* The first candidate is the guess or 0. The residual is left as that of x = 0. */
-ROW struct row start_row(const struct restart *in, int i, UNUSED int form)
+ROW struct row start_row(const struct restart *in, int i, int form)
 {
     const struct cg_state *s = in->state;
-    const bool guess = in->guess && s->b_norm > 0;
+    const bool guess = !(form & FROM_B) && in->guess && s->b_norm > 0;
     const double x = guess ? s->x[i] : 0, b = scaled(s->b.values[i], s->b.scale);
     struct row row = row_storing(s->x, x);
     row.stores[1] =
         store(in->candidate, guess && !is_known(in->pivots, i) ? scaled(x, s->x_in) : 0);
     row.stores[2] = store(in->residual, b);
+    row.stores[0].wanted =
+        !(form & FROM_B) || in->pivots; /* or else x is cleared only if need be */
+    row.stores[1].wanted = row.stores[2].wanted = !(form & FROM_B);
     row.total[B_SQUARES] = b * b;
     const bool stiff = in->stiff > 0 && in->diagonal[i] >= in->stiff;
     const double soft = stiff ? b * (in->typical / in->diagonal[i]) : b;
     row.total[SOFT_B_SQUARES] = soft * soft;
+    return row;
+}
+
+/* r = the true residual, in the restart's units */
+ROW struct row begin_mixed_row(const struct restart *in, int place, int form)
+{
+    const int i = form & PADDED ? row_at_place(in->v.ring.lines, place) : place;
+    const bool is_row = !(form & PADDED) || i >= 0;
+    const double r = first_r(in, is_row ? i : 0, form);
+    struct row row = empty_row();
+    row.stores[0] = store_as(F32, in->v.r, is_row ? r : 0);
     return row;
 }
 
@@ -53,9 +66,31 @@ ROW struct row weigh_direction_row(const struct restart *in, int i, UNUSED int f
     return row;
 }
 
-/* The restart's x, with the steps that were still due. */
-ROW double correction_of(const struct restart *in, int i)
+/* 0 unless it is wanted. A branch would stop a CPU's vectors, and keep a GPU's loads apart. */
+ROW double get_if(bool wanted, struct array array, int i)
 {
+    return from_bits(bits_of(get(array, ON_GPU && !wanted ? 0 : i)) & -(int64_t)wanted);
+}
+
+ROW double sum_of_ring(const struct restart *in, int i, int form)
+{
+    const struct cg_state *s = in->state;
+    const struct ring *ring = &in->v.ring;
+    const int place = form & PADDED ? place_of_row(ring->lines, i) : i;
+    double sum = get_if(s->spilled, array_of(in->candidate, F64), i);
+    FOR_UNROLLED(int slot = 0; slot < LARGEST_RING; slot++) {
+        const float *p = ring->first + (slot < ring->size) * slot * ring->pitch;
+        sum =
+            fma((double)s->steps[slot], get_if(s->steps[slot] != 0, array_of(p, F32), place), sum);
+    }
+    return sum;
+}
+
+/* The restart's x, with the steps that were still due. */
+ROW double correction_of(const struct restart *in, int i, int form)
+{
+    if (form & IN_RING)
+        return sum_of_ring(in, i, form);
     const struct cg_state *s = in->state;
     const struct cg_vectors *v = &in->v;
     const bool odd = v->alternates_p && s->directions % 2;
@@ -72,20 +107,21 @@ ROW double correction_of(const struct restart *in, int i)
 ROW struct row candidate_with(const struct restart *in, int i, double correction)
 {
     const struct cg_state *s = in->state;
-    const double x = scaled(s->x[i], s->x_in) + scaled(correction, s->r_out);
-    return row_storing(in->candidate,
-                       is_known(in->pivots, i) ? 0 : scaled(scaled(x, s->x_out), s->x_in));
+    const double best = get_if(!s->x_is_zero, array_of(s->x, F64), i);
+    const double x = scaled(best, s->x_in) + scaled(correction, s->r_out);
+    const double returned = scaled(scaled(x, s->x_out), s->x_in);
+    return row_storing(in->candidate, is_known(in->pivots, i) ? 0 : returned);
 }
 
-ROW struct row form_candidate_row(const struct restart *in, int i, UNUSED int form)
+ROW struct row form_candidate_row(const struct restart *in, int i, int form)
 {
-    return candidate_with(in, i, correction_of(in, i));
+    return candidate_with(in, i, correction_of(in, i, form));
 }
 
 /* The same in two steps, between which the means are taken, so that x does not drift. */
-ROW struct row form_correction_row(const struct restart *in, int i, UNUSED int form)
+ROW struct row form_correction_row(const struct restart *in, int i, int form)
 {
-    return row_storing(in->candidate, correction_of(in, i));
+    return row_storing(in->candidate, correction_of(in, i, form));
 }
 
 ROW struct row add_correction_row(const struct restart *in, int i, UNUSED int form)

@@ -13,6 +13,13 @@ ROW void end_restart(struct cg_state *s, enum stop why)
     s->skip_check = s->skip_known = 0;
 }
 
+ROW void empty_ring(struct cg_state *s)
+{
+    FOR_UNROLLED(int slot = 0; slot < LARGEST_RING; slot++)
+        s->steps[slot] = 0;
+    s->spilled = false;
+}
+
 /* Readies a restart that starts from the best x and aims at `goal`, in the solve's units. */
 ROW void begin_restart(struct cg_state *s, double goal)
 {
@@ -29,6 +36,10 @@ ROW void begin_restart(struct cg_state *s, double goal)
     s->alpha = s->older_alpha = s->beta = s->rz = s->length = 0;
     s->least_curvature = DBL_MAX;
     s->most_curvature = 0;
+    s->norm = s->peak_norm = scaled(s->best_norm, s->r_in);
+    s->carried = 0;
+    s->gain = 1;
+    empty_ring(s);
     s->stop = RUNNING;
     s->skip_check = s->skip_accept = s->skip_known = 1;
 }
@@ -155,6 +166,9 @@ ROW bool is_better(const struct cg_state *s)
 ROW void check_residual(struct cg_state *s, const double *totals)
 {
     finish_check(s, totals);
+    if (s->foreseen && s->log)
+        s->log[s->iterations % LOG_LENGTH].residual_norm = s->checked_norm;
+    s->foreseen = s->x_is_zero = false;
     s->skip_check = 1;
     if (is_better(s)) {
         s->best_norm = s->checked_norm;

@@ -6,17 +6,21 @@
 /* A curvature must be this many times its own noise below zero to prove the matrix indefinite. */
 #define CLEARLY_NEGATIVE 1024
 
+ROW void count_iteration(struct cg_state *s, double norm)
+{
+    s->iterations++;
+    const struct log_entry entry = {scaled(norm, s->r_out), s->alpha, s->beta,
+                                    scaled(scaled(s->alpha * s->rz, s->r_out), s->r_out)};
+    if (s->log)
+        s->log[s->iterations % LOG_LENGTH] = entry;
+}
+
 /* The stopping test. The first of a restart comes before any direction, and is no iteration. */
 ROW void test(struct cg_state *s, double rr)
 {
     const double norm = sqrt(rr);
-    if (s->directions > 0) {
-        s->iterations++;
-        const struct log_entry entry = {scaled(norm, s->r_out), s->alpha, s->beta,
-                                        scaled(scaled(s->alpha * s->rz, s->r_out), s->r_out)};
-        if (s->log)
-            s->log[s->iterations % LOG_LENGTH] = entry;
-    }
+    if (s->directions > 0)
+        count_iteration(s, norm);
     s->lowest_norm = smaller(norm, s->lowest_norm);
     if (norm <= s->milestone_norm / 2) {
         s->milestone_norm = norm;
@@ -35,7 +39,7 @@ ROW void test(struct cg_state *s, double rr)
 
 ROW double next_beta(const struct cg_state *s, double rz)
 {
-    return s->directions > 0 ? rz / s->rz : 0;
+    return s->directions > 0 || s->carried > 0 ? rz / s->rz : 0;
 }
 
 ROW double next_alpha(const struct cg_state *s, double pq)
@@ -74,6 +78,54 @@ ROW void choose_alpha(struct cg_state *s, double pq)
         end_restart(s, SINGULAR);
     s->older_alpha = s->alpha;
     s->alpha = s->stop ? 0 : alpha;
+}
+
+/* In mixed precision, r is replaced one step after it has fallen this far from its peak, which is
+ * about as far as it can be trusted, and at least this far from its start, which is near 1. */
+#define REPLACEMENT_FALL 0x1p-10
+#define LEAST_FALL 0x1p-4
+
+ROW void test_on_descent(struct cg_state *s, double rr, double fine_rz)
+{
+    const double norm = sqrt(rr);
+    s->gain = s->directions > 0 ? smaller(norm / s->norm, 1) : s->gain;
+    s->norm = norm;
+    s->peak_norm = larger(norm, s->peak_norm);
+    s->fine_rz = fine_rz;
+    test(s, rr);
+}
+
+ROW void beta_from_coarse(struct cg_state *s, double coarse_rz)
+{
+    choose_beta(s, s->fine_rz + coarse_rz);
+    s->float_beta = (float)(s->directions > 0 ? s->beta : s->beta * s->carried);
+}
+
+/* Whether the step from a residual of this norm is to be the last of its restart. */
+ROW bool is_last_step(const struct cg_state *s, double norm, double gain)
+{
+    const bool drifts = norm < smaller(REPLACEMENT_FALL * s->peak_norm, LEAST_FALL);
+    return gain * norm < s->goal / 2 || (drifts && gain * norm > 4 * s->goal);
+}
+
+/* The check forms a residual anyway, so the last iteration of a restart need not. */
+ROW void alpha_and_forecast(struct cg_state *s, double pq)
+{
+    if (s->directions > 0 && s->directions % s->ring_size == 0) {
+        empty_ring(s);
+        s->spilled = true;
+    }
+    choose_alpha(s, pq);
+    s->float_alpha = s->steps[s->slot] = (float)s->alpha;
+    s->slot = (s->slot + 1) % s->ring_size;
+    if (s->stop == INDEFINITE) /* float proves nothing */
+        end_restart(s, BROKE_DOWN);
+
+    if (!s->stop && is_last_step(s, s->norm, s->gain)) {
+        count_iteration(s, s->gain * s->norm);
+        s->foreseen = true;
+        end_restart(s, PASSED);
+    }
 }
 
 /* A kernel with one total has it first: r.z for beta, and p.q for alpha. */
@@ -115,6 +167,15 @@ ROW void update_scalars(int which, struct cg_state *s, const double *totals)
         test(s, totals[R_DOT_R]);
         if (!s->stop)
             choose_beta(s, totals[which == TEST_AND_BETA_FROM_RZ ? R_DOT_Z : R_DOT_R]);
+        break;
+    case TEST_ON_DESCENT:
+        test_on_descent(s, totals[R_DOT_R], totals[R_DOT_Z]);
+        break;
+    case BETA_FROM_COARSE:
+        beta_from_coarse(s, totals[0]);
+        break;
+    case ALPHA_AND_FORECAST:
+        alpha_and_forecast(s, totals[0]);
         break;
     case NOTE_QUALITY:
         note_quality(s, totals);

@@ -46,6 +46,9 @@ struct quality {
     double null_norm, means_norm, left_norm;
 };
 
+/* In mixed precision, at most this many directions wait to be added to x. */
+enum { LARGEST_RING = 6 };
+
 struct cg_state {
     /* The request. */
     struct scaled_vector given, b; /* in device memory. With known values, b is the lifted one. */
@@ -62,6 +65,7 @@ struct cg_state {
     int64_t excuses;       /* negative curvatures that a restart may pass through */
     bool polishing;        /* x has converged, and only one that also does may take its place */
     bool always_positive;  /* M is, so an r.z that is not finite has merely overflowed */
+    int ring_size;         /* in mixed precision, and otherwise 0 */
     struct log_entry *log; /* or NULL */
 
     /* Steps that watch one of these do nothing while it is set. */
@@ -85,6 +89,7 @@ struct cg_state {
     double first_norm, best_norm, checked_norm;
     struct quality accepted, checked;
     double first_floor; /* the guess's */
+    bool x_is_zero;     /* whatever its memory holds */
     bool amended;       /* steps after the true residual's own change it */
     int64_t iterations;
 
@@ -98,4 +103,15 @@ struct cg_state {
     double alpha, older_alpha, beta, rz, pq;
     double length; /* p.Mp, where z = M^-1 r */
     double least_curvature, most_curvature;
+
+    /* The restart, in mixed precision. */
+    double carried; /* takes the last direction of the restart before to these units, or 0 */
+    double norm, peak_norm; /* of the updated residual, */
+    double gain;            /* and the factor by which it last fell */
+    double fine_rz;         /* the finest level's part of r.z */
+    bool foreseen;          /* its last iteration has left the residual to the check */
+    bool spilled;           /* the candidate holds the steps that have left the ring */
+    int slot;               /* for the next direction */
+    float float_alpha, float_beta;
+    float steps[LARGEST_RING]; /* the alpha of each direction that waits, or 0 */
 };

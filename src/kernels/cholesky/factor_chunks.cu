@@ -18,7 +18,7 @@ enum window { BAND, SPIKE, SEPARATOR, WINDOWS };
 // W is the width, rounded up to a power of two. Wide windows each get threads of their own.
 template <int W> constexpr int lanes = W > WARP ? W : WARP;
 template <int W> constexpr int windows_a_thread = W < WARP ? WINDOWS : 1;
-template <int W> constexpr int threads = W < WARP ? WARP : WINDOWS * W;
+template <int W> constexpr int threads = W < WARP ? WARP : WINDOWS *W;
 
 // How many blocks must fit a multiprocessor, which limits the registers.
 template <int W> constexpr int blocks = W <= 4 ? 16 : W == WARP ? 6 : 2;

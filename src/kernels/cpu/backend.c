@@ -101,7 +101,8 @@ static struct loops loops_for(cgsolve_device *device, const struct step *step)
 static void run_tile(const struct queue *queue, const struct step *step, struct loops loops,
                      int tile, int worker)
 {
-    const int form = is_inner(step->shape, tile) ? step->shape.form : GENERAL(step->shape.form);
+    const bool any_form = (step->kernel->traits & IN_RUNS) || is_inner(step->shape, tile);
+    const int form = any_form ? step->shape.form : GENERAL(step->shape.form);
     _Alignas(64) double terms[MOST_TOTALS][TILE];
     loops.rows(step, form, tile, worker, terms);
     loops.folds(step, form, tile, worker, terms);

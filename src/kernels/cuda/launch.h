@@ -26,7 +26,8 @@ enum { THREADS = 256 /* to a tile */, ROWS_PER_THREAD = TILE / THREADS };
  * and otherwise a thread takes one row. */
 CONSTANT bool may_be_tiled(int traits, int form)
 {
-    return traits == PURE && (form & UNROLLED_BITS) <= 4 && !(form & (SLICED | WRAPPED));
+    return (traits & ~IN_RUNS) == PURE && (form & UNROLLED_BITS) <= 4 &&
+           !(form & (SLICED | WRAPPED));
 }
 
 /* Fails if this build has no code for the GPU. */

@@ -19,4 +19,6 @@ struct rewrite {
     /* Optional. Returns the bytes of memory that it needs, and fills in these zeros if given. */
     size_t (*pack)(const struct rewritten *rewritten, void *zeros);
     cudaError_t (*launch)(const struct launch *launch, const struct rewritten *rewritten);
+    /* Optional. Whether it is the faster, on steps that it matches. */
+    bool (*pays)(const struct gpu_properties *gpu, const struct step *steps);
 };

@@ -3,6 +3,7 @@
 
 extern const struct rewrite persistent_cg_F64, persistent_cg_F32, coarse_levels, band_spmv;
 extern const struct rewrite last_levels, solve_and_dot;
+extern const struct rewrite marching_down, marching_up, patches, quad_sweeps;
 
 /* The first that matches is taken. */
 static const struct entry {
@@ -12,7 +13,11 @@ static const struct entry {
 } table[] = {
     {&persistent_cg_F64, USE_PERSISTENT, WHOLE_PLAN},
     {&persistent_cg_F32, USE_PERSISTENT, WHOLE_PLAN},
+    {&marching_down, USE_MARCHING, ANY_STEPS},
+    {&marching_up, USE_MARCHING, ANY_STEPS},
     {&coarse_levels, USE_COARSE_LEVELS, PREPARED_STEPS},
+    {&patches, USE_PATCHES, ANY_STEPS},
+    {&quad_sweeps, USE_QUADS, ANY_STEPS},
     {&band_spmv, USE_BAND_SPMV, ANY_STEPS},
     {&last_levels, USE_LAST_LEVELS, ANY_STEPS},
     {&solve_and_dot, USE_SOLVE_AND_DOT, ANY_STEPS},
@@ -25,10 +30,11 @@ struct rewritten find_rewrite(const struct queue *queue, const struct step *step
 {
     for (const struct entry *entry = table; entry < table + sizeof table / sizeof *table; entry++) {
         const bool open = scope == WHOLE_PLAN ? entry->needs == scope : entry->needs <= scope;
-        if (!open || !device_allows(queue->device, entry->variant, true))
-            continue;
-        const int matched = entry->rewrite->match(&queue->device->cuda->properties, steps, count);
-        if (matched >= (scope == WHOLE_PLAN ? count : 1))
+        const struct gpu_properties *gpu = &queue->device->cuda->properties;
+        const int matched = open ? entry->rewrite->match(gpu, steps, count) : 0;
+        if (matched >= (scope == WHOLE_PLAN ? count : 1) &&
+            device_allows(queue->device, entry->variant,
+                          !entry->rewrite->pays || entry->rewrite->pays(gpu, steps)))
             return (struct rewritten){entry->rewrite, entry->variant, steps, matched, .repeats = 1};
     }
     return (struct rewritten){0};

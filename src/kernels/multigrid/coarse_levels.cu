@@ -1,4 +1,4 @@
-// Multigrid's coarse levels in one block, where a barrier takes the place of a launch.
+// The coarse levels of a wide hierarchy in one block, where a barrier takes the place of a launch.
 #include "kernels/cuda/rewrite.h"
 #include "kernels/cuda/tile.cuh"
 #include "kernels/multigrid/rows.h"
@@ -25,10 +25,11 @@ struct packed_step {
 
 constexpr int MOST_STEPS = 48 * 1024 / sizeof(packed_step);
 
-#define FORM_CASE(form)                                         \
-    case form:                                                  \
-        for (int i = threadIdx.x; i < step.rows; i += BLOCK)    \
-            run_rows<Rows, form, 1>(in, i, step.rows, nullptr); \
+#define FORM_CASE(form)                                             \
+    case form:                                                      \
+        if constexpr (!((form)&NARROW))                             \
+            for (int i = threadIdx.x; i < step.rows; i += BLOCK)    \
+                run_rows<Rows, form, 1>(in, i, step.rows, nullptr); \
         return;
 #define KERNEL_CASE(id, function, inputs, FORMS, traits) \
     if (step.kernel == id##_number) {                    \
@@ -66,19 +67,19 @@ number number_of(const step &step)
     return CYCLE_KERNELS(NUMBER_IF) NOT_IN_CYCLE;
 }
 
-int points_of(const step &step)
+int fine_points(const step &step)
 {
     if (!is_kernel(&step, RESTRICT) && !is_kernel(&step, PROLONG))
         return step.shape.rows;
-    const int *fine = static_cast<const transfer *>(step.in)->fine;
-    return fine[0] * fine[1] * fine[2];
+    return points_of(&static_cast<const transfer *>(step.in)->fine);
 }
 
 int match(const gpu_properties *, const step *steps, int count)
 {
     int k = 0;
     while (k < count && k < MOST_STEPS && number_of(steps[k]) != NOT_IN_CYCLE &&
-           points_of(steps[k]) <= MOST_POINTS && steps[k].skip == steps->skip)
+           !(steps[k].shape.form & NARROW) && fine_points(steps[k]) <= MOST_POINTS &&
+           steps[k].skip == steps->skip)
         k++;
     return k;
 }

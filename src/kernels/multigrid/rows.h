@@ -1,12 +1,10 @@
-/* Structured multigrid's row functions. */
+/* The row functions of structured multigrid's cycle. */
 #pragma once
 
-#if REAL_BITS == 64
-#include "kernels/multigrid/finest.h"
-#define COMPILED_KERNELS FINEST_KERNELS
-#else
-#include "kernels/multigrid/coarsening.h"
-#include "kernels/multigrid/smoothing.h"
+#include "kernels/multigrid/dense.h"
+#include "kernels/multigrid/mixed.h"
 #include "kernels/multigrid/transfer.h"
-#define COMPILED_KERNELS LEVEL_KERNELS
-#endif
+
+#define KERNELS_IN_RUNS LEVEL_KERNELS_IN_RUNS
+#define KERNELS_BY_ROWS LEVEL_KERNELS
+#include "kernels/multigrid/runs.h"

@@ -48,7 +48,11 @@ enum variant {
     USE_LAST_LEVELS = 1 << 13,   /* a CUDA rewrite, of the end of a cyclic reduction */
     USE_SOLVE_AND_DOT = 1 << 14, /* another, where a band's solve holds whole tiles */
     USE_ONE_PASS = 1 << 15,      /* the matrix is checked, stored and surveyed at once */
-    VARIANTS = 16
+    USE_QUADS = 1 << 16,         /* a GPU thread sweeps four points of a grid */
+    USE_MARCHING = 1 << 17,      /* a level's way down, and its way up, are each one pass */
+    USE_PATCHES = 1 << 18,       /* the same, for a coarse level in two dimensions */
+    USE_REPEATS = 1 << 19,       /* one plane of a grid's matrix is read for all that equal it */
+    VARIANTS = 20
 };
 
 /* Where each fast path pays on this device. */

@@ -47,9 +47,11 @@ CONSTANT int lanes_of(int form)
  * writes to memory through its stores alone, so a GPU may work out rows that it then drops. With
  * TEAMS, several lanes run each row (team.h). They store for themselves and each adds its own terms
  * to the totals, so those must be exact in any order: counts and maxima. Teams IN_STEP
- * all reach each of their shuffles, which is faster: one with no row repeats that of another. */
+ * all reach each of their shuffles, which is faster: one with no row repeats that of another. For a
+ * kernel IN_RUNS, the feature brings the CPU's loop, which takes any tile in the step's own form.
+ */
 enum { MOST_TOTALS = 8, TOTALS_BITS = (1 << MOST_TOTALS) - 1 };
-enum { PURE = 1 << 2 * MOST_TOTALS, TEAMS = PURE << 1, IN_STEP = PURE << 2 };
+enum { PURE = 1 << 2 * MOST_TOTALS, TEAMS = PURE << 1, IN_STEP = PURE << 2, IN_RUNS = PURE << 3 };
 #define BITS(a, b, c, d, e, ...) ((1 << (a) | 1 << (b) | 1 << (c) | 1 << (d) | 1 << (e)) & 0xFF)
 #define SUMS(...) BITS(__VA_ARGS__, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, 0)
 #define MAXIMA(...) (SUMS(__VA_ARGS__) | SUMS(__VA_ARGS__) << MOST_TOTALS)

@@ -24,6 +24,12 @@ void plan_then(struct plan *plan, struct scalar_update update)
         plan->steps[plan->count - 1].then = update;
 }
 
+void plan_skip_last(struct plan *plan, const int *skip)
+{
+    if (queue_ok(plan->memory->queue))
+        plan->steps[plan->count - 1].skip = skip;
+}
+
 void plan_prepare(struct plan *plan)
 {
     const struct queue *queue = plan->memory->queue;

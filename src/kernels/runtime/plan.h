@@ -19,6 +19,9 @@ void plan_add(struct plan *plan, struct step step);
 /* Hands the totals of the last step to a scalar update. */
 void plan_then(struct plan *plan, struct scalar_update update);
 
+/* Has the last step watch this flag. */
+void plan_skip_last(struct plan *plan, const int *skip);
+
 /* Preparing is optional, and makes a finished plan faster where the back end can. */
 void plan_prepare(struct plan *plan);
 void plan_run(const struct plan *plan);

@@ -10,7 +10,11 @@
 // clang-format off
 #ifdef __CUDACC__
 #define ROW [[maybe_unused]] static __device__ __forceinline__
+#ifdef __CUDA_ARCH__
 #define FOR_UNROLLED(...) _Pragma("unroll") for (__VA_ARGS__)
+#else /* in a CONSTANT function, as the host's compiler sees it */
+#define FOR_UNROLLED(...) for (__VA_ARGS__)
+#endif
 #define FOR_ROLLED(...) _Pragma("unroll 1") for (__VA_ARGS__)
 #define EMPTY {}
 #define CONSTANT __host__ __device__ constexpr

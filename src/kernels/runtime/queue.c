@@ -36,11 +36,16 @@ bool queue_fail(struct queue *queue, cgsolve_status status, const char *format, 
     return false;
 }
 
+/* Each total has its tile sums, and behind them the sums of those, level after level. */
+static int room_for(int tiles)
+{
+    return tiles + tiles_of(tiles) + 4;
+}
+
 void queue_reserve_totals(struct queue *queue, int rows)
 {
-    /* Each total has its tile sums, and behind them the sums of those, level after level. */
     const int tiles = tiles_of(rows > SOME_ROWS ? rows : SOME_ROWS);
-    const int pitch = tiles + tiles_of(tiles) + 4;
+    const int pitch = room_for(tiles + tiles / 4 + 1);
     if (!queue_ok(queue) || pitch <= queue->partials_pitch)
         return;
     const size_t bytes = sizeof(double) * MOST_TOTALS * (size_t)(1 + pitch);
@@ -72,6 +77,9 @@ static bool is_sound(struct queue *queue, const struct step *step)
                        : step->shape.form == NO_SUCH_FORM ? "a form that its kernel lacks"
                        : step->then.by && !count_totals(step->kernel->traits)
                            ? "a scalar update, but no totals"
+                       : count_totals(step->kernel->traits) &&
+                               room_for(tiles_of(step->shape.rows)) > queue->partials_pitch
+                           ? "no room for its totals"
                            : NULL;
     return !flaw || queue_fail(queue, CGSOLVE_DEVICE_FAILED, "internal error: the step %s has %s",
                                step->kernel ? step->kernel->name : "at hand", flaw);

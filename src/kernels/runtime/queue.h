@@ -42,8 +42,9 @@ static inline void queue_forgive(struct queue *queue, cgsolve_status status)
         queue->status = CGSOLVE_OK;
 }
 
-/* Makes room for the totals of steps with this many rows, and at least with SOME_ROWS. A prepared
- * plan holds on to that room, so it must not grow while there is one. */
+/* Makes room for the totals of steps with this many rows and a quarter more for padding, and at
+ * least with SOME_ROWS. A prepared plan holds on to that room, so it must not grow while there is
+ * one. */
 enum { SOME_ROWS = 4 * TILE };
 void queue_reserve_totals(struct queue *queue, int rows);
 void queue_release_totals(struct queue *queue);

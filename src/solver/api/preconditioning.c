@@ -23,6 +23,19 @@ static void bind(cgsolve_solver *solver, struct system *system)
         extras->spare = arena_alloc(&extras->memory, system->matrix.n, sizeof *extras->spare);
 }
 
+/* The first preconditioner settles the type to iterate in. A split cycle has its own copy of A. */
+static void prepare_matrix(struct system *system)
+{
+    struct setup *setup = &system->setup;
+    if (!queue_ok(system->matrix.memory.queue))
+        return;
+    setup->real = setup->single && !setup->m.type->ignores_single ? F32 : F64;
+    if (setup->m.split)
+        system->matrix.working = system->matrix.reference;
+    else
+        make_working_copy(&system->matrix, setup->real);
+}
+
 static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
 {
     struct setup *setup = &system->setup;
@@ -32,6 +45,7 @@ static void settle_for_jacobi(cgsolve_solver *solver, struct system *system)
     set_up_preconditioner(&solver->queue, CGSOLVE_JACOBI, &setup->a, &setup->m);
     setup->m.warnings = CGSOLVE_SETTLED_FOR_JACOBI;
     setup->kept = false;
+    prepare_matrix(system);
     bind(solver, system);
 }
 
@@ -55,16 +69,19 @@ void precondition(cgsolve_solver *solver, struct system *system, const struct pr
         set_up_preconditioner(queue, solver->options.preconditioner, &setup->a, &setup->m);
     swap_back(queue, &setup->a);
     setup->kept = kept && (kept->type->set_up || solver->options.preconditioner == CGSOLVE_AUTO);
+    prepare_matrix(system);
     bind(solver, system);
     if (queue->status == CGSOLVE_NO_MEMORY && setup->m.dispensable)
         settle_for_jacobi(solver, system);
-    if (queue->status == CGSOLVE_NO_MEMORY)
+    if (queue->status == CGSOLVE_NO_MEMORY && setup->m.type->set_up)
         queue->status = CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER;
 }
 
 static bool set_up_replacement(cgsolve_solver *solver, enum replacement which)
 {
     struct setup *setup = &solver->current->setup;
+    if (which == WIDER)
+        return set_up_wider(&solver->queue, setup->m.type, &setup->a, &setup->m);
     if (which == SUCCESSOR)
         return set_up_successor(&solver->queue, setup->m.type, &setup->a, &setup->m);
     const int kind = which == AFRESH ? solver->options.preconditioner : CGSOLVE_JACOBI;

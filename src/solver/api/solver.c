@@ -42,8 +42,8 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
         solver->coordinates = take_coordinates(&solver->work.memory, &solver->options, a->n);
     }
     a->known.coordinates = solver->coordinates;
-    system->setup = (struct setup){operator_of(a), .real = scalar_of(solver->options.precision)};
-    make_working_copy(a, system->setup.real);
+    system->setup =
+        (struct setup){operator_of(a), .single = solver->options.precision == CGSOLVE_SINGLE};
     make_extras(queue, &system->setup.a, &system->extras);
     if (!queue_ok(queue))
         return;

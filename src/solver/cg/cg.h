@@ -11,7 +11,8 @@ struct cg {
     struct cg_state *state;
     struct cg_vectors v;
     struct summing means; /* on the parts of the null space */
-    enum { PLAIN, THREE_PASSES, TWO_PASSES } passes;
+    double *known_x;      /* what the known rows give, where they have a border */
+    enum { PLAIN, THREE_PASSES, TWO_PASSES, MIXED } passes;
     bool recomputes_q;
 };
 
@@ -22,6 +23,11 @@ struct configuration {
     int64_t iteration_bytes; /* what CG's own passes move */
     struct plan openings[2]; /* of a solve and its first restart, without and with a guess */
     struct plan iterations, check, return_to_best, restart;
+
+    /* In mixed precision, `iterations` is only the coarse part of one. The host follows it with
+     * `spill` if the ring is full, and with the fine part for that slot, odd or even. */
+    struct plan spill, (*fine_parts)[2];
+    int most_in_batch;
 };
 
 /* Hands the totals of the last step to one of the updates in kernels/cg/scalars.h. */
@@ -40,6 +46,13 @@ void add_fused_iteration(struct plan *plan, const struct cg *cg, int done);
 void add_residual_pass(struct plan *plan, const struct cg *cg, int done);
 int64_t iteration_bytes(const struct cg *cg);
 bool is_small(const cgsolve_device *device, const struct linear_operator *a);
+
+/* mixed.c. Its vectors lie in this many of the workspace's, from the second p on. */
+enum { IDLE_VECTORS = 5 };
+struct ring ring_for(const struct cg *cg);
+void add_mixed_beginning(struct plan *plan, const struct cg *cg, struct restart in, int form);
+void add_coarse_part(struct plan *plan, const struct cg *cg);
+void add_fine_part(struct plan *plan, const struct cg *cg, int done, int slot);
 
 /* restart.c */
 struct configuration plan_configuration(struct arena *memory, const struct cg *cg);

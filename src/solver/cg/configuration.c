@@ -3,7 +3,12 @@
 
 /* Iterations in which a strong preconditioner must halve the residual. The more there is to fall
  * back on, the sooner it is given up. */
-enum { PATIENCE_BEFORE_DOUBLE = 12, PATIENCE_BEFORE_NEXT = 60, PATIENCE = 1000 };
+enum {
+    PATIENCE_BEFORE_DOUBLE = 12,
+    PATIENCE_BEFORE_WIDE = 30,
+    PATIENCE_BEFORE_NEXT = 60,
+    PATIENCE = 1000
+};
 enum { SLOW_START = 60 }; /* one that starts slowly gets this in float, and then PATIENCE */
 
 /* By the iteration's type. A restart's updated residual parts from the true one somewhat above the
@@ -12,6 +17,9 @@ enum { SLOW_START = 60 }; /* one that starts slowly gets this in float, and then
 static const struct {
     double reduction, flatness;
 } limits[] = {[F64] = {0x1p-50, 0x1p-52}, [F32] = {0x1p-17, 0x1p-30}};
+
+/* In mixed precision a restart mostly ends sooner, for its residual to be replaced. */
+#define MIXED_REDUCTION 0x1p-22
 
 /* With no preconditioner, a curvature this far above the least diagonal entry shows bad scaling. */
 #define BADLY_SCALED 0x1p20
@@ -33,9 +41,17 @@ bool is_kept(const struct solve *t)
            t->configuration->preconditioner == t->plans->m.type;
 }
 
+bool may_widen(const struct solve *t)
+{
+    return t->plans->setup->m.narrow && !t->tried_widening &&
+           t->configuration->preconditioner == t->plans->m.type;
+}
+
 static int64_t patience(const struct solve *t)
 {
     const bool in_f32 = t->configuration->v.type == F32;
+    if (may_widen(t))
+        return PATIENCE_BEFORE_WIDE;
     if (t->configuration->preconditioner->starts_slowly)
         return in_f32 ? SLOW_START : PATIENCE;
     if (t->configuration->preconditioner->strong)
@@ -50,7 +66,9 @@ void configure(struct solve *t, const struct configuration *configuration)
     const double least_diagonal = t->a->known.least_diagonal;
     struct cg_state *s = t->state;
     t->configuration = configuration;
-    s->reduction = limits[configuration->v.type].reduction;
+    s->ring_size = configuration->v.ring.size;
+    s->slot = 0;
+    s->reduction = s->ring_size > 0 ? MIXED_REDUCTION : limits[configuration->v.type].reduction;
     s->flatness = limits[configuration->v.type].flatness;
     s->curvature_cap =
         m->structure == IDENTITY && least_diagonal > 0 ? BADLY_SCALED * least_diagonal : DBL_MAX;

@@ -22,6 +22,11 @@ bool is_small(const cgsolve_device *device, const struct linear_operator *a)
 
 void choose_fusion(cgsolve_device *device, struct cg *cg)
 {
+    if (cg->m.split) {
+        cg->passes = MIXED;
+        cg->v.ring = ring_for(cg);
+        return;
+    }
     if (!cg->a->entries || !device_chooses(device, USE_FUSION, true))
         return;
     const struct matrix a = matrix_in(cg->a->entries, cg->v.type);
@@ -106,8 +111,9 @@ void add_fused_iteration(struct plan *plan, const struct cg *cg, int done)
 /* If each array crosses the bus once in each pass that uses it. */
 int64_t iteration_bytes(const struct cg *cg)
 {
-    static const int vectors_moved[] = {[PLAIN] = 12, [THREE_PASSES] = 10, [TWO_PASSES] = 9};
-    const int64_t n = cg->a->n, size = (int64_t)size_of(cg->v.type);
+    static const int vectors_moved[] = {
+        [PLAIN] = 12, [THREE_PASSES] = 10, [TWO_PASSES] = 9, [MIXED] = 8};
+    const int64_t n = cg->a->n, size = (int64_t)size_of(cg->passes == MIXED ? F32 : cg->v.type);
     const int vectors =
         vectors_moved[cg->passes] - cg->recomputes_q + (cg->m.type->structure == DIAGONAL ? 2 : 0);
     const int64_t bytes = vectors * n * size - (cg->v.lag == X_IN_PAIRS ? n * size / 2 : 0);

@@ -22,7 +22,7 @@ static struct restart vectors_of(const struct cg *cg, bool guess)
                             cg->means.means};
 }
 
-/* And q holds what the known rows give, and the first p a first sweep's values for that. */
+/* And the first p holds a first sweep's values for the known rows. */
 static struct lifting lifting_of(const struct cg *cg, const double *candidate)
 {
     struct cg_state *s = cg->state;
@@ -33,7 +33,7 @@ static struct lifting lifting_of(const struct cg *cg, const double *candidate)
                             candidate,
                             &s->x_out,
                             cg->v.p[0],
-                            cg->v.q,
+                            cg->known_x,
                             vectors_of(cg, false).residual};
 }
 
@@ -78,10 +78,15 @@ static void add_true_residual(struct plan *plan, const struct cg *cg)
 }
 
 /* From the true residual to the first iteration. */
-static void add_restart(struct plan *plan, const struct cg *cg)
+static void add_restart(struct plan *plan, const struct cg *cg, int form)
 {
     plan->skip = &cg->state->stop;
-    plan_add(plan, STEP(BEGIN_RESTART, vector_shape(cg->a->n, cg->v.type), vectors_of(cg, false)));
+    if (cg->passes == MIXED) {
+        add_mixed_beginning(plan, cg, vectors_of(cg, false), form);
+        return;
+    }
+    const struct shape rows = {cg->a->n, cg->v.type, form};
+    plan_add(plan, STEP(BEGIN_RESTART, rows, vectors_of(cg, false)));
     if (cg->passes == PLAIN) /* alpha is 0, so these leave r as it is, and only test it */
         add_update_residual(plan, cg);
     else
@@ -105,7 +110,8 @@ static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
     plan->skip = &cg->state->refused;
     if (cg->a->known.values.pivots)
         add_lifting(plan, cg);
-    plan_add(plan, STEP(START, rows, vectors_of(cg, guess)));
+    const struct shape start = {cg->a->n, F64, guess || has_null_space(cg) ? ANY : FROM_B};
+    plan_add(plan, STEP(START, start, vectors_of(cg, guess)));
     update_with_totals(plan, cg, guess || has_null_space(cg) ? MEASURE_RHS : START_FROM_ZERO);
     if (has_null_space(cg)) {
         add_projection(plan, cg, ITS_NEW_OFFSET);
@@ -115,7 +121,7 @@ static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
         add_true_residual(plan, cg);
         update_with_totals(plan, cg, START_FROM_GUESS);
     }
-    add_restart(plan, cg);
+    add_restart(plan, cg, start.form);
 }
 
 /* Two of them, after which fused passes have the directions back in their own buffers. */
@@ -129,15 +135,37 @@ static void add_iterations(struct plan *plan, const struct cg *cg)
             add_fused_iteration(plan, cg, done);
 }
 
+static struct shape correction_shape(const struct cg *cg)
+{
+    const struct ring *ring = &cg->v.ring;
+    const int padding = ring->lines.padded > ring->lines.length ? PADDED : 0;
+    return (struct shape){cg->a->n, F64, ring->size > 0 ? IN_RING | padding : ANY};
+}
+
+static void plan_mixed_iterations(struct configuration *c, const struct cg *cg)
+{
+    c->spill.memory = c->iterations.memory;
+    c->spill.repeats = 1;
+    c->spill.skip = &cg->state->stop;
+    c->fine_parts = arena_host(c->spill.memory, cg->v.ring.size, sizeof *c->fine_parts);
+    for (int slot = 0; c->fine_parts && slot < cg->v.ring.size; slot++)
+        for (int done = 0; done < 2; done++) {
+            c->fine_parts[slot][done] = c->spill;
+            add_fine_part(&c->fine_parts[slot][done], cg, done, slot);
+        }
+    plan_add(&c->spill, STEP(FORM_CORRECTION, correction_shape(cg), vectors_of(cg, false)));
+    add_coarse_part(&c->iterations, cg);
+}
+
 static void add_candidate(struct plan *plan, const struct cg *cg)
 {
     const struct shape rows = vector_shape(cg->a->n, F64);
     const struct restart in = vectors_of(cg, false);
     if (!has_null_space(cg)) {
-        plan_add(plan, STEP(FORM_CANDIDATE, rows, in));
+        plan_add(plan, STEP(FORM_CANDIDATE, correction_shape(cg), in));
         return;
     }
-    plan_add(plan, STEP(FORM_CORRECTION, rows, in));
+    plan_add(plan, STEP(FORM_CORRECTION, correction_shape(cg), in));
     add_means(plan, cg->means, in.candidate, ZERO);
     plan_add(plan, STEP(ADD_CORRECTION, rows, in));
 }
@@ -176,9 +204,12 @@ struct configuration plan_configuration(struct arena *memory, const struct cg *c
                               empty,      empty};
     for (int guess = 0; guess < 2; guess++)
         add_opening(&c.openings[guess], cg, guess);
-    add_iterations(&c.iterations, cg);
+    if (cg->passes == MIXED)
+        plan_mixed_iterations(&c, cg);
+    else
+        add_iterations(&c.iterations, cg);
     add_check(&c.check, cg);
     add_return_to_best(&c.return_to_best, cg);
-    add_restart(&c.restart, cg);
+    add_restart(&c.restart, cg, ANY);
     return c;
 }

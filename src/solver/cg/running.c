@@ -7,12 +7,22 @@ static void send_state(struct solve *t)
     queue_copy(t->queue, &t->work->on_device->state, t->state, sizeof *t->state);
 }
 
-/* Checks the candidate if the restart has ended, and waits for the device. Returns false if the
- * queue has failed, the input is refused, or the guess has swallowed b. */
-static bool poll(struct solve *t)
+static void read_state(struct solve *t)
 {
-    plan_run(&t->configuration->check);
     queue_copy(t->queue, &t->work->polled, t->work->on_device, sizeof t->work->polled);
+}
+
+/* Checks the candidate if the restart has ended, and waits for the device. If that is not `likely`,
+ * a look first costs less than the check's steps would in doing nothing. Returns false if the queue
+ * has failed, the input is refused, or the guess has swallowed b. */
+static bool poll(struct solve *t, bool likely)
+{
+    if (!likely)
+        read_state(t);
+    if (likely || t->state->stop) {
+        plan_run(&t->configuration->check);
+        read_state(t);
+    }
     if (!queue_ok(t->queue) || t->state->refused || !is_finite(t->state->first_norm))
         return false;
     report_progress(t);
@@ -23,7 +33,7 @@ static bool end_for(struct solve *t, enum stop why)
 {
     end_restart(t->state, why);
     send_state(t);
-    return poll(t);
+    return poll(t, true);
 }
 
 /* The share of p.Dp that rounding may leave in p.Ap. */
@@ -41,12 +51,55 @@ static bool is_clearly_negative(struct solve *t)
     return -t->state->pq > noise * queue_measure(t->queue, weigh).of[P_DOT_DP];
 }
 
+struct batch {
+    int iterations;
+    bool is_last;
+};
+
+/* What a restart in mixed precision still needs, if it goes rather better than it last did. To run
+ * one iteration too many would cost far more than to poll again. */
+static struct batch batch_ahead(const struct cg_state *s, int most)
+{
+    enum { BEFORE_A_GAIN = 2 };
+    if (s->directions == 0 && s->carried == 0)
+        return (struct batch){most < BEFORE_A_GAIN ? most : BEFORE_A_GAIN};
+    const double gain = 0.75 * s->gain;
+    struct batch batch = {0};
+    for (double norm = s->norm; batch.iterations < most && !batch.is_last; norm *= gain) {
+        batch.iterations++;
+        batch.is_last = is_last_step(s, norm, gain) || gain * norm <= s->goal;
+    }
+    return batch;
+}
+
+/* Returns whether the restart is likely to end within it. */
+static bool run_batch(struct solve *t)
+{
+    const struct configuration *c = t->configuration;
+    const struct cg_state *s = t->state;
+    if (!c->fine_parts) {
+        plan_run(&c->iterations);
+        return true;
+    }
+    /* Coarse levels run even after a stop, which on a good guess comes before the first poll. */
+    if (t->options.use_guess && s->goal == 0)
+        return false;
+    const struct batch batch = batch_ahead(s, c->most_in_batch);
+    for (int k = 0; k < batch.iterations; k++) {
+        const int64_t done = s->directions + k;
+        plan_run(&c->iterations);
+        if (done > 0 && done % s->ring_size == 0)
+            plan_run(&c->spill);
+        plan_run(&c->fine_parts[(s->slot + k) % s->ring_size][done % 2]);
+    }
+    return batch.is_last;
+}
+
 static bool run_restart(struct solve *t, const struct plan *beginning)
 {
     plan_run(beginning);
     for (;;) {
-        plan_run(&t->configuration->iterations);
-        if (!poll(t))
+        if (!poll(t, run_batch(t)))
             return false;
         if (t->state->stop == INDEFINITE)
             return end_for(t, is_clearly_negative(t) ? INDEFINITE : SINGULAR);
@@ -70,10 +123,17 @@ bool run_first_restart(struct solve *t, const struct configuration *configuratio
                                   .matrix_sign = t->a->known.sign,
                                   .matrix_exponent = t->a->known.exponent,
                                   .log = t->work->on_device->log,
+                                  .x_is_zero = !t->options.use_guess,
                                   .iterations = iterations};
     configure(t, configuration);
     send_state(t);
-    return run_restart(t, &configuration->openings[t->options.use_guess != 0]);
+    const bool alive = run_restart(t, &configuration->openings[t->options.use_guess != 0]);
+    const bool unwritten = !t->options.use_guess && !lifted && t->state->skip_accept;
+    if (unwritten && !t->state->refused) {
+        queue_zero(t->queue, t->x, t->a->n * sizeof *t->x);
+        queue_wait(t->queue);
+    }
+    return alive;
 }
 
 void return_to_best(struct solve *t)
@@ -90,12 +150,33 @@ bool restart_towards(struct solve *t, double goal)
     return run_restart(t, &t->configuration->restart);
 }
 
+/* A true residual up to this many times the last updated one still suits the direction. */
+#define REPLACEABLE 2
+
+bool go_on_towards(struct solve *t, double goal)
+{
+    struct cg_state *s = t->state;
+    const struct cg_state before = *s;
+    if (s->ring_size == 0 || s->stop != PASSED || s->skip_accept ||
+        s->best_norm > REPLACEABLE * scaled(s->norm, s->r_out))
+        return restart_towards(t, goal);
+    begin_restart(s, goal);
+    s->carried = scaled(scaled(1, before.r_out), s->r_in);
+    s->rz = before.rz * s->carried * s->carried;
+    s->length = before.length * s->carried * s->carried;
+    s->gain = before.gain;
+    send_state(t);
+    return run_restart(t, &t->configuration->restart);
+}
+
 /* As the end of a restart that has corrected nothing. */
 bool check_moved_x(struct solve *t)
 {
     struct cg_state *s = t->state;
     queue_zero(t->queue, t->work->v.x, t->a->n * sizeof(double));
-    s->alpha = s->older_alpha = 0;
+    s->alpha = s->older_alpha = s->norm = 0;
+    s->x_is_zero = false;
+    empty_ring(s);
     s->best_norm = INFINITY;
     return end_for(t, PASSED);
 }

@@ -32,6 +32,12 @@ static bool act_on(struct solve *t, struct verdict verdict)
         return_to_best(t);
         balance_levels(t, t->balancings++ == 0);
         return check_moved_x(t);
+    case RESTART:
+        return go_on_towards(t, verdict.goal);
+    case WIDEN:
+        t->tried_widening = true;
+        replace(t, WIDER, 0);
+        break;
     case REBUILD:
         replace(t, AFRESH, CGSOLVE_PRECONDITIONER_REBUILT);
         break;
@@ -71,6 +77,7 @@ static struct verdict refine(struct solve *t)
         c.has_fallback = has_fallback(t);
         c.may_start_over = t->plans->setup->ends_in_jacobi && !t->started_over;
         c.kept = is_kept(t);
+        c.may_widen = may_widen(t);
         c.has_successor = has_successor(t->configuration->preconditioner) && !t->no_successor;
         c.may_centre = null->parts.count > null->literal_parts && t->balancings == 0 &&
                        centrings < MOST_CENTRINGS && floor > FLOOR_GROWTH * centred_floor;
@@ -170,6 +177,13 @@ static struct verdict run_restarts(struct solve *t)
     return verdict.next == START_OVER ? start_over(t) : verdict;
 }
 
+/* Mixed precision passes for either. */
+static bool is_single(const struct solve *t)
+{
+    const struct cg_vectors *v = &t->configuration->v;
+    return v->type == F32 || (v->ring.size > 0 && t->plans->setup->single);
+}
+
 cgsolve_result solve_system(const struct plans *plans, struct replacer replacer, const double *b,
                             double *x, const cgsolve_solve_options *options)
 {
@@ -194,7 +208,7 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
         .residual_norm = callers_norm(s),
         .relative_residual = relative_residual(s),
         .preconditioner = t.configuration->preconditioner->kind,
-        .precision = t.configuration->v.type == F32 ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
+        .precision = is_single(&t) ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
         .explanation = verdict.explanation,
         .imbalance = verdict.unbalanced ? scaled(s->imbalance, s->b_out) : 0};
     if (t.jacobi_is_better)
@@ -202,5 +216,8 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
     else if ((t.warnings & CGSOLVE_PRECONDITIONER_CHANGED) &&
              (t.started_over || (verdict.reason != CGSOLVE_CONVERGED && !verdict.unbalanced)))
         replacer.replace(replacer.owner, AFRESH); /* the successor has proved no better */
+    else if (plans->setup->m
+                 .stays_wide) /* no warning told of it, so it must not change later bits */
+        replacer.replace(replacer.owner, AFRESH);
     return result;
 }

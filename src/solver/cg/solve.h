@@ -5,7 +5,7 @@
 
 /* How a solve gets another preconditioner. The set-up and the plans change in place, or, if
  * `replace` returns false, stay as they were. */
-enum replacement { AFRESH, SUCCESSOR, JACOBI_FOR_GOOD };
+enum replacement { AFRESH, WIDER, SUCCESSOR, JACOBI_FOR_GOOD };
 struct replacer {
     bool (*replace)(void *owner, enum replacement which);
     void *owner;
@@ -31,7 +31,7 @@ struct solve {
     int64_t reported; /* the iterations that the monitor knows of, or -1 */
     bool interrupted, started_over, guess_is_saved;
     int balancings;
-    bool tried_replacing, no_successor;
+    bool tried_replacing, tried_widening, no_successor;
     int64_t stale_iterations; /* those before the last replacement */
     bool jacobi_is_better;    /* it has succeeded where M failed */
     uint32_t warnings;
@@ -40,13 +40,15 @@ struct solve {
 /* configuration.c */
 void configure(struct solve *t, const struct configuration *configuration);
 bool has_fallback(const struct solve *t);
-bool is_kept(const struct solve *t); /* M was made for an earlier matrix, and may be made again */
+bool is_kept(const struct solve *t);   /* M was made for an earlier matrix, and may be made again */
+bool may_widen(const struct solve *t); /* M is narrow, and has not been tried wide */
 void note_pace(const struct solve *t);
 
 /* running.c. Those with a result end in a check, and return false if the solve cannot go on. */
 bool run_first_restart(struct solve *t, const struct configuration *configuration,
                        int64_t iterations);
 bool restart_towards(struct solve *t, double goal);
+bool go_on_towards(struct solve *t, double goal); /* the same, keeping the direction if it can */
 bool check_moved_x(struct solve *t);
 void return_to_best(struct solve *t); /* puts the best x's residual at hand */
 

@@ -104,6 +104,8 @@ static struct verdict when_stuck(const struct cg_state *s, const struct circumst
         return (struct verdict){FALL_BACK, next_goal(s, 0)}; /* to double */
     if (c->kept && !at_floor)
         return (struct verdict){REBUILD, next_goal(s, 0)};
+    if (c->may_widen && !at_floor)
+        return (struct verdict){WIDEN, next_goal(s, 0)};
     if (meets_callers_tolerance(s) && !is_unbalanced(s) &&
         (at_floor || (!c->has_fallback && s->stop != INDEFINITE)))
         return converged_verdict;

@@ -18,6 +18,7 @@ struct circumstances {
     bool interrupted;  /* the monitor has asked to stop */
     bool has_fallback; /* there is another configuration to go on with */
     bool kept;         /* M was made for an earlier matrix, and can be made again */
+    bool may_widen;    /* M is stored narrowly, and can be made wider */
     bool has_successor;
     bool may_start_over; /* Jacobi has so far only gone on from what M reached */
     bool may_centre, may_balance;
@@ -31,6 +32,7 @@ struct verdict {
         CENTRE_X,  /* move x along the null space, to lower its rounding */
         BALANCE_X, /* move it to take the means out of the residual */
         REBUILD,   /* restart with a fresh M */
+        WIDEN,     /* restart with M stored in more bits */
         SUCCEED,   /* restart with auto's next choice */
         FALL_BACK, /* restart in the next configuration */
         START_OVER /* solve from the first x again, in the next configuration */

@@ -6,12 +6,15 @@
 /* The later configurations are seldom needed, and run step by step in short batches. */
 enum { MOST_UNPREPARED_REPEATS = 16 };
 
+/* With a cycle, an iteration takes about this many times as long as CG's own passes. */
+enum { CYCLE_SHARE = 4 };
+
 void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *work)
 {
     struct arena *memory = &work->memory;
     struct cg_vectors *v = &work->v;
     memory->queue = queue;
-    void **vectors[] = {&v->r, &v->p[0], &v->p[1], &v->q, &v->x, &work->b, &work->x, &work->z};
+    void **vectors[] = {&work->b, &work->x, &v->r, &v->p[1], &v->p[0], &v->q, &v->x, &work->z};
     const int count = (int)(sizeof vectors / sizeof *vectors) - !needs_z;
     double *all = arena_alloc(memory, count * pitch_for(n), sizeof *all);
     for (int k = 0; all && k < count; k++)
@@ -29,6 +32,8 @@ void make_extras(struct queue *queue, const struct linear_operator *a, struct ex
     *extras = (struct extras){{queue}};
     if (a->known.values.pivots)
         extras->lifted = arena_alloc(&extras->memory, a->n, sizeof *extras->lifted);
+    if (a->known.values.border.starts)
+        extras->known_x = arena_alloc(&extras->memory, a->n, sizeof *extras->known_x);
     if (a->known.null_space.parts.count > 0)
         extras->means = prepare_means(&extras->memory, a->n, a->known.null_space.parts);
     if (a->known.null_space.leak > 0)
@@ -40,8 +45,12 @@ void bind_preconditioner(const struct setup *setup, struct workspace *work,
                          const struct extras *extras, struct plans *plans)
 {
     const struct preconditioner_type *type = setup->m.type;
-    *plans = (struct plans){
-        {work->memory.queue}, setup, work, extras, {type, &setup->a, setup->m.own, work->z}};
+    *plans =
+        (struct plans){{work->memory.queue},
+                       setup,
+                       work,
+                       extras,
+                       {type, &setup->a, setup->m.own, work->z, setup->m.split, setup->m.lines}};
     if (queue_ok(work->memory.queue) && type->take_vectors)
         type->take_vectors(&plans->m, &plans->memory, setup->real);
 }
@@ -49,7 +58,12 @@ void bind_preconditioner(const struct setup *setup, struct workspace *work,
 static void add_configuration(struct plans *plans, struct preconditioning m, enum scalar real)
 {
     cgsolve_device *device = plans->memory.queue->device;
-    struct cg cg = {m.a, m, &plans->work->on_device->state, plans->work->v, plans->extras->means};
+    struct cg cg = {m.a,
+                    m,
+                    &plans->work->on_device->state,
+                    plans->work->v,
+                    plans->extras->means,
+                    plans->extras->known_x};
     cg.v.type = real;
     choose_fusion(device, &cg);
     struct configuration c = plan_configuration(&plans->memory, &cg);
@@ -59,6 +73,9 @@ static void add_configuration(struct plans *plans, struct preconditioning m, enu
     *repeats = m.type->strong ? 1 : plans->count > 0 ? MOST_UNPREPARED_REPEATS : LOG_LENGTH / 2;
     while (*repeats > 1 && c.iteration_bytes * 2 * *repeats > device->tuning.batch_bytes)
         *repeats /= 2;
+    c.most_in_batch = (int)smaller(
+        (double)device->tuning.batch_bytes / (double)(CYCLE_SHARE * c.iteration_bytes) + 1,
+        LARGEST_RING);
     plans->configurations[plans->count++] = c;
 }
 

@@ -9,6 +9,7 @@ struct setup {
     struct linear_operator a;
     struct preconditioner m;
     enum scalar real;    /* the type to iterate in, for as long as that makes headway */
+    bool single;         /* was asked for */
     bool ends_in_jacobi; /* if M fails */
     bool kept;           /* M was made for an earlier matrix */
 };
@@ -32,7 +33,8 @@ struct workspace {
 /* What a solve writes only for some matrices. It outlasts a change of preconditioner. */
 struct extras {
     struct arena memory;
-    double *lifted; /* b, where there are known values */
+    double *lifted;  /* b, where there are known values */
+    double *known_x; /* and what their rows give, if they have a border */
     struct summing means;
     double *shifts; /* two for each part, where some are rounded */
     /* If Jacobi may have to start over, this holds the guess until then, and then the best x. */

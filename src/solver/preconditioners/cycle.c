@@ -13,29 +13,35 @@ static void cycle(struct plan *plan, const struct hierarchy *h, const struct lev
     level->presmooth(plan, own, v[k], from_zero); /* x = x + S (b - A x) */
     if (!coarsest) {
         level->restrict_residual(plan, own, v[k], v[k + 1].b); /* coarse b = P' (b - A x) */
-        for (int visit = 0; visit < h->levels[k + 1].visits; visit++)
-            cycle(plan, h, v, k + 1, visit == 0);    /* coarse x ~ (P'AP)^-1 coarse b */
-        level->prolong(plan, own, v[k], v[k + 1].x); /* x = x + P coarse x */
+        add_correction(plan, h, v, k + 1);                     /* coarse x ~ (P'AP)^-1 coarse b */
+        level->prolong(plan, own, v[k], v[k + 1].x);           /* x = x + P coarse x */
     }
     /* Presmoothing solves the coarsest level. If that is the only one, it may owe dot(b, x). */
     if (!coarsest || (finest && level->postsmooth))
         level->postsmooth(plan, own, v[k], finest); /* x = x + S' (b - A x) */
 }
 
-void add_cycle(struct plan *plan, const struct hierarchy *h, const struct level_vectors *vectors)
+void add_correction(struct plan *plan, const struct hierarchy *h, const struct level_vectors *v,
+                    int k)
 {
-    cycle(plan, h, vectors, 0, true);
+    for (int visit = 0; visit < h->levels[k].visits; visit++)
+        cycle(plan, h, v, k, visit == 0);
 }
 
-struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h,
-                                         double *lent)
+struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h, int first)
 {
     struct level_vectors *v = arena_host(arena, h->count, sizeof *v);
-    for (int k = 0; v && k < h->count; k++) {
+    for (int k = first; v && k < h->count; k++) {
         const int64_t pitch = pitch_for(h->levels[k].n);
-        v[k].b = k == 0 ? (float *)lent : arena_alloc(arena, 2 * pitch, sizeof(float));
-        v[k].x = v[k].b ? v[k].b + pitch : NULL;
-        v[k].spare = arena_alloc(arena, pitch, sizeof(float));
+        float *all = arena_alloc(arena, (2 + h->levels[k].visits) * pitch, sizeof *all);
+        if (all)
+            v[k] = (struct level_vectors){all, all + pitch, all + 2 * pitch, all + 3 * pitch};
     }
     return v;
+}
+
+struct level_vectors lent_level_vectors(struct arena *arena, int n, double *lent)
+{
+    float *b = (float *)lent;
+    return (struct level_vectors){b, b + pitch_for(n), arena_alloc(arena, pitch_for(n), sizeof *b)};
 }

@@ -6,6 +6,7 @@
 /* A level's part of one solve: it improves x towards A^-1 b. */
 struct level_vectors {
     float *b, *x, *spare;
+    float *second_spare; /* if it is visited twice */
 };
 
 /* Each adds steps for the level `own`. For the cycle to be symmetric, postsmoothing must be the
@@ -38,9 +39,12 @@ struct hierarchy {
     int count;
 };
 
-/* The finest level's b and x share `lent`, which has room for as many doubles. */
-struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h,
-                                         double *lent);
+/* For each level from `first` on. */
+struct level_vectors *take_level_vectors(struct arena *arena, const struct hierarchy *h, int first);
 
-/* x = M^-1 b on the finest level. */
-void add_cycle(struct plan *plan, const struct hierarchy *h, const struct level_vectors *vectors);
+/* For a finest level, whose b and x share `lent`. That has room for n doubles. */
+struct level_vectors lent_level_vectors(struct arena *arena, int n, double *lent);
+
+/* x ~ A^-1 b on level k, by all its visits. On the finest level, that is M^-1 b. */
+void add_correction(struct plan *plan, const struct hierarchy *h, const struct level_vectors *v,
+                    int k);

@@ -1,6 +1,7 @@
 /* A preconditioner M is a set-up, and steps that CG puts into its plan without knowing them. */
 #pragma once
 
+#include "kernels/cg/lines.h"
 #include "solver/matrix/operator.h"
 
 /* What depends on the matrix. Solving does not change it. */
@@ -10,10 +11,16 @@ struct preconditioner {
     void *own;
     bool may_decline;      /* auto is asking, and has others to try if this one would be slow */
     bool succeeds;         /* one that has failed, so what that one assumed is in doubt */
+    bool stays_wide;       /* narrow storage has failed on this matrix */
+    bool narrow;           /* it is stored in fewer bits than it could be set up with */
     bool dispensable;      /* Jacobi takes its place if there is no room for it */
     bool found_indefinite; /* by a factorisation that was tried */
     uint32_t warnings;
     char detail[128];
+
+    /* If it has this, CG runs in mixed precision, on vectors with these lines. */
+    const struct split_cycle *split;
+    struct lines lines;
 };
 
 /* M as one solve applies it. */
@@ -22,10 +29,30 @@ struct preconditioning {
     const struct linear_operator *a;
     const void *own; /* the set-up's */
     double *z;       /* one vector's worth of memory, lent by CG */
+    const struct split_cycle *split;
+    struct lines lines;
 
     /* For take_vectors to set. If there is an `input`, M reads r there, and CG must copy it. */
     struct array input;
     void *vectors;
+};
+
+/* What one iteration in mixed precision works on. */
+struct turn {
+    const float *alpha, *beta;
+    const float *old_r, *old_p;
+    float *r, *q, *p;
+    float *x; /* the cycle's own, from its way down to its way up */
+};
+
+/* A cycle that makes CG's own passes together with those on its finest level. */
+struct split_cycle {
+    /* r = old_r - alpha q, if there is an old_r. The totals are r.r and a part of r.z. */
+    void (*add_descent)(struct plan *plan, const struct preconditioning *m, struct turn turn);
+    /* The total is the rest of r.z. */
+    void (*add_coarse_levels)(struct plan *plan, const struct preconditioning *m);
+    /* p = z + beta old_p, and q = A p. The total is p.q. */
+    void (*add_ascent)(struct plan *plan, const struct preconditioning *m, struct turn turn);
 };
 
 struct preconditioner_type {
@@ -49,6 +76,8 @@ struct preconditioner_type {
     bool starts_slowly;
     /* The iterations for each halving of the residual that are usual when it is fresh. */
     double pace;
+    /* Restarts in float would take longer than what it does by default. */
+    bool ignores_single;
 };
 
 extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
@@ -61,6 +90,10 @@ struct coordinates take_coordinates(struct arena *memory, const cgsolve_setup_op
 /* Free m even after a failure. */
 void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
                            const struct linear_operator *a, struct preconditioner *m);
+
+/* The same kind as a narrow one that has failed. Returns false if it does not suit. */
+bool set_up_wider(struct queue *queue, const struct preconditioner_type *failed,
+                  const struct linear_operator *a, struct preconditioner *m);
 
 /* The next of auto's choices that suits, short of Jacobi. Returns false if there is none. */
 bool has_successor(const struct preconditioner_type *type);

@@ -62,6 +62,13 @@ void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
                      m->type != &multigrid_preconditioner;
 }
 
+bool set_up_wider(struct queue *queue, const struct preconditioner_type *failed,
+                  const struct linear_operator *a, struct preconditioner *m)
+{
+    *m = (struct preconditioner){.memory = {queue}, {queue}, .stays_wide = true};
+    return suits(failed->kind, a, m);
+}
+
 bool has_successor(const struct preconditioner_type *type)
 {
     return type->kind == CGSOLVE_CHOLESKY || type->kind == CGSOLVE_MULTIGRID;

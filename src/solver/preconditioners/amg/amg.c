@@ -101,12 +101,12 @@ static bool is_mapped(const struct amg *amg)
 static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED enum scalar type)
 {
     const struct amg *amg = m->own;
-    double *lent = m->z;
-    if (is_mapped(amg))
-        lent = arena_alloc(arena, pitch_for(amg->hierarchy.levels->n), sizeof *lent);
-    else
+    struct level_vectors *v = take_level_vectors(arena, &amg->hierarchy, is_mapped(amg) ? 0 : 1);
+    m->vectors = v;
+    if (v && !is_mapped(amg)) {
+        v[0] = lent_level_vectors(arena, m->a->n, m->z);
         m->input = array_of(m->z, F32);
-    m->vectors = take_level_vectors(arena, &amg->hierarchy, lent);
+    }
 }
 
 static struct array add_apply(struct plan *plan, const struct preconditioning *m, struct array r)
@@ -118,7 +118,7 @@ static struct array add_apply(struct plan *plan, const struct preconditioning *m
     if (is_mapped(amg))
         plan_add(plan, STEP(GATHER, vector_shape(amg->hierarchy.levels->n, F64),
                             {r, b, amg->nodes.unknowns, amg->units}));
-    add_cycle(plan, &amg->hierarchy, v);
+    add_correction(plan, &amg->hierarchy, v, 0);
     if (is_mapped(amg))
         plan_add(plan,
                  STEP(GATHER, vector_shape(m->a->n, F64), {x, z, amg->nodes.slots, amg->units}));

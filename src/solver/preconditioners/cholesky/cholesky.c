@@ -174,5 +174,5 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 }
 
 const struct preconditioner_type cholesky_preconditioner = {
-    CGSOLVE_CHOLESKY, "cholesky",   GENERAL_INVERSE, .strong = true,
-    .set_up = set_up, take_vectors, add_solves,      .pace = 0.08};
+    CGSOLVE_CHOLESKY, "cholesky", GENERAL_INVERSE, .strong = true,        .set_up = set_up,
+    take_vectors,     add_solves, .pace = 0.08,    .ignores_single = true};

@@ -4,27 +4,27 @@
 /* A 27-point stencil with three periodic axes has 62 upper diagonals. */
 enum { MOST_OFFSETS = 62, MOST_PLANES = 9 * MOST_OFFSETS + 1 };
 
-/* From this many rows, a pass over the matrix costs more than a second launch and wait. */
-enum { LARGE = 1 << 22 };
+/* A sample has this share of the rows, so that it meets each wall, and at least this many. */
+enum { ROWS_A_SAMPLE = 256, LEAST_SAMPLE = 1 << 14 };
 
 struct search {
     const struct stored_matrix *a;
+    int rows;
     uint8_t *marks;
     struct grid *grid;
     direction_set *directions;
 };
 
-static bool rows_fit(const struct search *search, int rows, int nx, int plane)
+static bool fits(const struct search *search, int nx, int plane)
 {
     struct queue *queue = search->a->memory.queue;
     const int n = search->a->n;
-    *search->grid = (struct grid){.side = {nx, plane / nx, n / plane}};
-    const struct finest in = {search->a->reference, .stencil.grid = *search->grid,
-                              .marks = search->marks};
+    plane = plane == n ? nx : plane;
+    *search->grid = unpadded((struct grid){{nx, plane / nx, n / plane}});
+    const struct fitting in = {search->a->reference, *search->grid, search->rows, search->marks};
     uint8_t marks[FIT_MARKS] = {[FIT_FAILED] = 1};
     queue_zero(queue, search->marks, sizeof marks);
-    struct shape shape = in.a.shape;
-    shape.rows = rows;
+    const struct shape shape = {in.rows, F64, in.a.slices ? SLICED : ANY, .row_cost = DIRECTIONS};
     queue_run(queue, STEP(FIT_GRID, shape, in));
     queue_copy(queue, marks, search->marks, sizeof marks);
 
@@ -34,13 +34,6 @@ static bool rows_fit(const struct search *search, int rows, int nx, int plane)
     for (int axis = 0; axis < AXES; axis++)
         search->grid->periodic[axis] = marks[FIT_WRAPS + axis];
     return !marks[FIT_FAILED];
-}
-
-/* A wrong guess mostly shows in the first rows, which saves a pass over a large matrix. */
-static bool fits(const struct search *search, int nx, int plane)
-{
-    const int n = search->a->n;
-    return (n <= LARGE || rows_fit(search, TILE, nx, plane)) && rows_fit(search, n, nx, plane);
 }
 
 static bool among(const int *values, int count, int64_t value)
@@ -70,12 +63,42 @@ static bool fits_some_plane(const struct search *search, int nx)
     return false;
 }
 
-bool find_grid(const struct stored_matrix *a, struct grid *grid, direction_set *directions)
+/* Without a periodic axis, the offsets of a usual stencil give its grid away. */
+static bool is_usual(const struct stored_matrix *a, struct grid *grid, direction_set *directions)
+{
+    enum { SHORTEST = 4 }; /* on a shorter side, two directions may share an offset */
+    const direction_set usual = usual_directions(a->uppers);
+    if (usual == 0)
+        return false;
+    const int up = CENTRE + direction_unit(Y_AXIS), ahead = CENTRE + direction_unit(Z_AXIS);
+    const bool flat = !has_direction(usual, up);
+    const int plane = a->offsets[1 + slot_of(usual, ahead)];
+    const int nx = flat ? plane : a->offsets[1 + slot_of(usual, up)];
+    bool fits = nx >= SHORTEST && (flat || plane / nx >= SHORTEST) && a->n / plane >= SHORTEST &&
+                plane % nx == 0 && a->n % plane == 0;
+    for (int direction = CENTRE + 1; direction < DIRECTIONS; direction++)
+        if (has_direction(usual, direction))
+            fits &= a->offsets[1 + slot_of(usual, direction)] ==
+                    direction_step(direction, X_AXIS) + nx * direction_step(direction, Y_AXIS) +
+                        (int64_t)plane * direction_step(direction, Z_AXIS);
+    if (fits) {
+        *grid = unpadded((struct grid){{nx, plane / nx, a->n / plane}});
+        *directions = usual;
+    }
+    return fits;
+}
+
+bool find_grid(const struct stored_matrix *a, bool by_sample, struct grid *grid,
+               direction_set *directions)
 {
     if (a->uppers > MOST_OFFSETS)
         return false;
+    if (by_sample && is_usual(a, grid, directions))
+        return true;
     struct arena scratch = {a->memory.queue};
-    const struct search search = {a, arena_alloc(&scratch, FIT_MARKS, 1), grid, directions};
+    const int sample = (int)larger(a->n / (double)ROWS_A_SAMPLE, LEAST_SAMPLE);
+    const struct search search = {a, by_sample && sample < a->n ? sample : a->n,
+                                  arena_alloc(&scratch, FIT_MARKS, 1), grid, directions};
 
     /* The first offset above 1 is a line, or a step in x from one. */
     const int first = a->uppers > 0 && a->offsets[1] == 1 ? 2 : 1;

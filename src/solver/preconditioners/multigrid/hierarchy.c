@@ -1,6 +1,4 @@
 /* Building the levels: each semicoarsens the axes that couple strongly, one axis at a time. */
-#include <stdlib.h>
-
 #include "solver/preconditioners/multigrid/multigrid.h"
 
 /* On a smaller level, a second visit costs launches and gains nothing. */
@@ -9,80 +7,92 @@ enum { FEWEST_FOR_SECOND_VISIT = 500 };
 /* These keep the work of all second visits well below that of the finest level. */
 enum { MOST_SECOND_VISITS = 3, SMALLER_THAN_FINEST = 12, SMALLER_THAN_PARENT = 3 };
 
-/* Coefficients are rough if diagonal entries differ by more than about this factor. */
-enum { ROUGH = 16 };
+/* The points of a level that its survey looks at. */
+enum { SURVEYED = 1 << 13 };
 
 /* From this share of such points, algebraic multigrid is the faster. */
 #define STRETCHED_SHARE (1 / 32.0)
 
-static float *take_floats(struct arena *arena, int64_t count)
-{
-    return arena_alloc(arena, count, sizeof(float));
-}
+/* In three dimensions, lumping a level that is this many times smaller than the finest costs more
+ * iterations than it saves time. */
+enum { TOO_SMALL_TO_LUMP = 10 };
 
-static struct stencil make_stencil(struct arena *arena, struct grid grid, direction_set directions)
-{
-    const int *side = grid.side;
-    struct stencil a = {.grid = grid, .n = side[0] * side[1] * side[2]};
-    for (int k = 0; k <= MOST_UNROLLED; k++) {
-        a.slot[k] = (int8_t)(directions >> k & 1 ? a.count : -1);
-        if (a.slot[k] < 0)
-            continue;
-        int8_t *step = a.step[a.count];
-        for (int axis = 0; axis < AXES; axis++)
-            step[axis] = (int8_t)direction_step(CENTRE + k, axis);
-        a.offset[a.count] = step[0] + side[0] * (step[1] + side[1] * step[2]);
-        a.shape.reach = a.offset[a.count] > a.shape.reach ? a.offset[a.count] : a.shape.reach;
-        a.count++;
-    }
-    const int form = grid.periodic[0] || grid.periodic[1] || grid.periodic[2] ? WRAPPED : a.count;
-    a.shape = (struct shape){a.n, F32, form, a.shape.reach, .row_cost = 2 * a.count + 1};
-    a.pitch = pitch_for(a.n);
-    a.couplings = take_floats(arena, a.count * a.pitch);
-    a.row_sums = take_floats(arena, a.n);
-    return a;
-}
+/* Rounding to bfloat16 moves an entry by at most 2^-8 of itself. With negative entries shrunk by
+ * twice that, none ends below 1 - 2^-8 times what it was, and so neither does the matrix. */
+#define STIFFENING_SHARE (1 - 0x1p-7F)
 
-/* After halving, a point couples to all three points along the axis wherever it coupled to one. */
-static struct stencil make_halved(struct arena *arena, const struct stencil *fine, int axis)
+/* A star is stiffer than P'AP for all but the smoothest errors, which this share makes up for. It
+ * is taken once, lest it grow from level to level. */
+#define SOFTENING_SHARE (1 - 0x1p-5F)
+
+/* How the next level's matrix is made. */
+struct recipe {
+    bool lumped, softened, stiffened;
+};
+
+static struct stencil make_halved(struct arena *arena, const struct stencil *fine, int axis,
+                                  bool lumped)
 {
     struct grid grid = fine->grid;
     grid.side[axis] = (grid.side[axis] + 1) / 2;
     grid.periodic[axis] &= grid.side[axis] > 1;
 
-    direction_set directions = 0;
-    const int unit = direction_unit(axis), furthest = grid.side[axis] > 1;
-    for (int k = 0; k <= MOST_UNROLLED; k++) {
-        if (k > 0 && fine->slot[k] < 0)
+    direction_set directions =
+        lumped ? fine->directions : halved_directions(fine->directions, axis);
+    for (int k = 1; k <= MOST_UNROLLED; k++)
+        if (grid.side[axis] == 1 && direction_step(CENTRE + k, axis) != 0)
+            directions &= ~(1U << k);
+    return make_stencil(arena, width_of(fine) ? padded(grid) : unpadded(grid), directions,
+                        width_of(fine));
+}
+
+static void semicoarsen(struct queue *queue, struct semicoarsening in, bool lumped)
+{
+    const bool usual =
+        in.fine.directions == usual_directions(in.fine.count) && in.coarse.grid.side[in.axis] > 1;
+    const int form = (usual ? in.fine.count : ANY) | ALONG(in.axis) | width_of(&in.fine);
+    const struct shape rows = {in.coarse.n, F32, form, .row_cost = 3 * in.fine.shape.row_cost};
+    queue_run(queue, STEP(INTERPOLATION_WEIGHTS, rows, in));
+    queue_run(queue, lumped ? STEP(LUMPED_PRODUCT, rows, in) : STEP(GALERKIN_PRODUCT, rows, in));
+}
+
+/* Returns the next level's stencil. The slowest axis goes first, while the grid is largest, as its
+ * points are the easiest to reach. */
+static struct stencil coarsen(struct arena *memory, struct grid_level *level, struct recipe how)
+{
+    struct arena between = {memory->queue};
+    const int width = width_of(&level->a), axes = level->transfer.axes;
+    struct semicoarsening in = {.coarse = level->a};
+    for (in.axis = Z_AXIS; in.axis >= X_AXIS; in.axis--) {
+        if (!(axes >> in.axis & 1))
             continue;
-        const int across = k - direction_step(CENTRE + k, axis) * unit;
-        for (int step = -furthest; step <= furthest; step++)
-            directions |= 1U << abs(across + step * unit);
+        const bool last = axes % (1 << in.axis) == 0;
+        in.fine = in.coarse;
+        in.coarse = make_halved(last ? memory : &between, &in.fine, in.axis, how.lumped);
+        in.positive_share = how.softened && last ? SOFTENING_SHARE : 1;
+        in.negative_share = how.stiffened ? STIFFENING_SHARE : in.positive_share;
+        in.weights = arena_alloc(memory, in.coarse.n, entry_size(width));
+        semicoarsen(memory->queue, in, how.lumped);
+        level->transfer.weights[in.axis] = in.weights;
+        in.keeps_lone = true;
     }
-    return make_stencil(arena, grid, directions & ~1U);
+    arena_free(&between);
+    level->transfer.fine = level->a.grid;
+    level->transfer.coarse = in.coarse.grid;
+    take_scale(memory, &in.coarse);
+    queue_run(memory->queue, STEP(SCALE_LEVEL, in.coarse.shape, {in.coarse}));
+    return in.coarse;
 }
 
-static void add_axis(struct transfer *transfer, const struct semicoarsening *in)
+static int surveyed_points(const struct stencil *a)
 {
-    for (int axis = 0; axis < AXES; axis++) {
-        if (transfer->axes == 0)
-            transfer->fine[axis] = in->fine.grid.side[axis];
-        transfer->coarse[axis] = in->coarse.grid.side[axis];
-    }
-    transfer->axes |= 1 << in->axis;
-    transfer->weights[in->axis] = in->weights;
+    return a->n < SURVEYED ? a->n : SURVEYED;
 }
 
-/* The couplings are those of P'AP. The row sums are P'A(P1). */
-static void semicoarsen(struct queue *queue, struct semicoarsening in)
+static struct totals survey(struct queue *queue, const struct stencil *a)
 {
-    struct transfer transfer = {.from = in.diagonal, .to = in.coarse.row_sums};
-    add_axis(&transfer, &in);
-    const struct shape fine = in.fine.shape, coarse = transfer_shape(&transfer);
-    queue_run(queue, STEP(INTERPOLATION_WEIGHTS, fine, in));
-    queue_run(queue, STEP(GALERKIN_PRODUCT, coarse, in));
-    queue_run(queue, STEP(PROLONGED_ROW_SUMS, fine, in));
-    queue_run(queue, STEP(RESTRICT, coarse, transfer));
+    const struct shape rows = {surveyed_points(a), F32, a->shape.form, .row_cost = DIRECTIONS};
+    return queue_measure(queue, STEP(SURVEY_LEVEL, rows, {*a, rows.rows}));
 }
 
 /* The axes, as bits, that are at least a third as strong as the strongest that can be halved. */
@@ -99,26 +109,21 @@ static int strong_axes(const struct grid *grid, const double *strength)
     return axes;
 }
 
-/* Returns the next level's stencil. `in` brings the scratch arrays. */
-static struct stencil coarsen(struct arena *memory, struct grid_level *level, int axes,
-                              struct semicoarsening in)
+/* Halving an axis where it is faint leaves errors that no sweep can smooth. */
+static bool is_stretched(const struct stencil *a, const struct totals *survey)
 {
-    struct arena between = {memory->queue};
-    in.coarse = level->a;
-    for (in.axis = 0; in.axis < AXES; in.axis++) {
-        if (!(axes >> in.axis & 1))
-            continue;
-        const bool last = axes >> in.axis == 1;
-        in.fine = in.coarse;
-        in.coarse = make_halved(last ? memory : &between, &in.fine, in.axis);
-        in.weights.below = take_floats(memory, in.coarse.n);
-        in.weights.above = take_floats(memory, in.coarse.n);
-        semicoarsen(memory->queue, in);
-        add_axis(&level->transfer, &in);
-        in.keeps_lone = true;
-    }
-    arena_free(&between);
-    return in.coarse;
+    const int axes = strong_axes(&a->grid, &survey->of[X_STRENGTH]);
+    double points = 0;
+    for (int axis = 0; axis < AXES; axis++)
+        points += axes >> axis & 1 ? survey->of[X_FAINT + axis] : 0;
+    return points >= STRETCHED_SHARE * surveyed_points(a);
+}
+
+static bool is_worth_lumping(const struct stencil *finest, const struct grid_level *level)
+{
+    const int coarse_points = level->a.n >> __builtin_popcount(level->transfer.axes);
+    return finest->directions == STAR_2D ||
+           (finest->directions == STAR_3D && coarse_points > finest->n / TOO_SMALL_TO_LUMP);
 }
 
 /* A W-cycle mends rough coefficients. It goes to the first levels where it is cheap. */
@@ -134,47 +139,39 @@ static void choose_second_visits(struct hierarchy *h)
     }
 }
 
-/* Halving an axis where it is faint leaves errors that no sweep can smooth. */
-static bool is_stretched(const double *faint, int axes, int n)
+bool build_hierarchy(struct preconditioner *m, struct finest_level finest, struct grid_hierarchy *h)
 {
-    double points = 0;
-    for (int axis = 0; axis < AXES; axis++)
-        points += axes >> axis & 1 ? faint[axis] : 0;
-    return points >= STRETCHED_SHARE * n;
-}
+    struct queue *queue = m->lasting.queue;
+    struct stencil a = finest.a;
+    struct totals found = survey(queue, &a);
+    if (m->may_decline && is_stretched(&a, &found))
+        return !queue_ok(queue);
 
-bool build_hierarchy(struct preconditioner *m, const struct stored_matrix *matrix, struct grid grid,
-                     direction_set directions, const struct level_type *type)
-{
-    struct arena *memory = &m->memory;
-    struct queue *queue = memory->queue;
-    struct multigrid *mg = m->own;
-    struct hierarchy *h = &mg->hierarchy;
-    struct stencil a = make_stencil(memory, grid, directions);
-    const struct finest finest = {matrix->reference, a,
-                                  .scale = power_of_two(1, -matrix->known.coupling_exponent)};
-    queue_run(queue, STEP(LOAD_FINEST, matrix->reference.shape, finest));
-
-    struct arena scratch = {queue};
-    const struct semicoarsening room = {.diagonal = take_floats(&scratch, a.n),
-                                        .deficit = take_floats(&scratch, a.n)};
-    bool rough = matrix->known.largest_entry > ROUGH * matrix->known.least_diagonal;
-    for (int axes = 1; axes != 0 && queue_ok(queue); h->count++) {
-        struct grid_level *level = &mg->levels[h->count];
-        *level = (struct grid_level){a, take_floats(memory, a.n)};
-        h->levels[h->count] = (struct level){type, level, a.n, .visits = 1};
-        const struct totals survey =
-            queue_measure(queue, STEP(SURVEY_LEVEL, a.shape, {a, .to = level->scale}));
-
-        const bool coupled = survey.of[LEVEL_COUPLED] > 0;
-        rough |= h->count == 0 && survey.of[LEVEL_COUPLED] < a.n;
-        axes = coupled ? strong_axes(&a.grid, &survey.of[X_STRENGTH]) : 0;
-        if (h->count == 0 && m->may_decline && is_stretched(&survey.of[X_FAINT], axes, a.n))
+    /* With even coefficients, halving an axis quarters its strength, so the host need not wait for
+     * a survey. On the smallest levels that is near enough in any case. */
+    const bool foreseeable = width_of(&a) == NARROW && finest.even;
+    for (;;) {
+        struct grid_level *level = &h->levels[h->depth];
+        const bool coupled = found.of[LEVEL_COUPLED] > 0 || surveyed_points(&a) < a.n;
+        const int axes = coupled ? strong_axes(&a.grid, &found.of[X_STRENGTH]) : 0;
+        *level = (struct grid_level){a, {axes}};
+        h->cycle.levels[h->depth++] = (struct level){&stencil_level, level, a.n, .visits = 1};
+        if (axes == 0 || !queue_ok(queue))
             break;
-        a = coarsen(memory, level, axes, room);
+        const bool lumped = foreseeable && is_worth_lumping(&finest.a, level);
+        const bool isotropic = __builtin_popcount(axes) > 1;
+        a = coarsen(&m->lasting, level,
+                    (struct recipe){lumped, .softened = lumped && isotropic && level == h->levels,
+                                    .stiffened = finest.rough && width_of(&a) == NARROW});
+        for (int axis = 0; axis < AXES; axis++)
+            found.of[X_STRENGTH + axis] /= axes >> axis & 1 ? 4 : 1;
+        if (!foreseeable && !(width_of(&a) == NARROW && a.n < FEWEST_FOR_SECOND_VISIT))
+            found = survey(queue, &a);
     }
-    arena_free(&scratch);
-    if (rough)
-        choose_second_visits(h);
-    return h->count > 0 || !queue_ok(queue);
+    h->cycle.count = h->depth;
+    if (width_of(&a) == NARROW)
+        make_dense_tail(&m->lasting, h);
+    if (finest.rough)
+        choose_second_visits(&h->cycle);
+    return true;
 }

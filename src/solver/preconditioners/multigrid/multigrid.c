@@ -1,99 +1,115 @@
-/* Structured multigrid as a preconditioner, and its levels as the cycle uses them. */
+/* Structured multigrid as a preconditioner. */
 #include "solver/preconditioners/multigrid/multigrid.h"
 
 #include <stdio.h>
 
-/* to = x + weight D^-1 (b - A x), where D is the l1-Jacobi diagonal. */
-static void add_sweep(struct plan *plan, const struct grid_level *level, const float *b,
-                      const float *x, float *to, float weight, bool dot)
+#include "kernels/blas/kernels.h"
+
+static void describe(struct preconditioner *m, const struct grid_hierarchy *h)
 {
-    const struct smoothing in = {level->a, b, x, to, level->scale, weight};
-    plan_add(plan, dot ? STEP(LAST_SWEEP, level->a.shape, in) : STEP(SWEEP, level->a.shape, in));
+    const int *side = h->levels->a.grid.side;
+    char middle[16] = "";
+    if (side[Y_AXIS] > 1)
+        snprintf(middle, sizeof middle, " x %d", side[Y_AXIS]);
+    snprintf(m->detail, sizeof m->detail, "%d%s x %d %sgrid, %d levels", side[X_AXIS], middle,
+             side[Z_AXIS], h->levels->a.wraps ? "periodic " : "", h->depth);
 }
 
-/* The coarsest level has no couplings, so there these sweeps just divide by the diagonal. */
-static void presmooth(struct plan *plan, const void *own, struct level_vectors v, bool from_zero)
+static void offer(struct preconditioner *m, struct multigrid mg)
 {
-    const struct grid_level *level = own;
-    if (from_zero) {
-        plan_add(plan, STEP(PRESMOOTH, level->a.shape, {level->a, v.b, .to = v.x, level->scale}));
-    } else {
-        add_sweep(plan, level, v.b, v.x, v.spare, FIRST_WEIGHT, false);
-        add_sweep(plan, level, v.b, v.spare, v.x, SECOND_WEIGHT, false);
-    }
+    const struct stencil *finest = &mg.hierarchy->levels->a;
+    m->own = arena_host_copy(&m->memory, &mg, sizeof mg);
+    m->narrow = width_of(finest);
+    m->lines = lines_of(finest->grid.side[X_AXIS], finest->grid.line, finest->n);
+    m->split = mg.in_float.n > 0 && mg.hierarchy->cycle.count > 1 ? &split_grid_cycle : NULL;
 }
-
-static void postsmooth(struct plan *plan, const void *own, struct level_vectors v, bool dot)
-{
-    add_sweep(plan, own, v.b, v.x, v.spare, SECOND_WEIGHT, false);
-    add_sweep(plan, own, v.b, v.spare, v.x, FIRST_WEIGHT, dot);
-}
-
-static void restrict_residual(struct plan *plan, const void *own, struct level_vectors v,
-                              float *coarse_b)
-{
-    const struct grid_level *level = own;
-    struct transfer in = level->transfer;
-    in.from = v.spare;
-    in.to = coarse_b;
-    plan_add(plan, STEP(DEFECT, level->a.shape, {level->a, v.b, v.x, v.spare}));
-    plan_add(plan, STEP(RESTRICT, transfer_shape(&in), in));
-}
-
-static void prolong(struct plan *plan, const void *own, struct level_vectors v, const float *coarse)
-{
-    struct transfer in = ((const struct grid_level *)own)->transfer;
-    in.from = coarse;
-    in.to = v.x;
-    plan_add(plan, STEP(PROLONG, transfer_shape(&in), in));
-}
-
-static const struct level_type stencil_level = {presmooth, restrict_residual, prolong, postsmooth};
 
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 {
-    struct grid grid = {0};
-    direction_set directions = 0;
+    struct finest_level finest = {0};
+    struct stencil in_float = {0};
     if (m->may_decline && a->known.mixed_units)
         return false;
-    if (!find_grid(a->entries, &grid, &directions)) {
+    if (!load_finest_level(m, a->entries, &finest, &in_float)) {
         snprintf(m->detail, sizeof m->detail, "no grid was found");
         return false;
     }
-    struct multigrid *mg = m->own = arena_host(&m->memory, 1, sizeof *mg);
-    if (!mg)
+    struct grid_hierarchy *h = arena_host(&m->lasting, 1, sizeof *h);
+    if (!h)
         return true;
-    if (!build_hierarchy(m, a->entries, grid, directions, &stencil_level))
+    if (!build_hierarchy(m, finest, h))
         return false;
-
-    char depth[16] = "";
-    if (grid.side[2] > 1)
-        snprintf(depth, sizeof depth, " x %d", grid.side[2]);
-    snprintf(m->detail, sizeof m->detail, "%d x %d%s %sgrid, %d levels", grid.side[0], grid.side[1],
-             depth, mg->levels->a.shape.form == WRAPPED ? "periodic " : "", mg->hierarchy.count);
+    offer(m, (struct multigrid){h, in_float});
+    describe(m, h);
     return true;
 }
 
-/* The cycle is in float, whatever the iteration's type. Its input r is the finest level's b. */
+/* The hierarchy stays as it is, but CG's own product must be with the new matrix. */
+static void refresh(struct preconditioner *m, const struct linear_operator *a, const void *old)
+{
+    struct multigrid mg = {((const struct multigrid *)old)->hierarchy};
+    if (m->narrow)
+        mg.in_float = reload_in_float(&m->memory, a->entries, &mg.hierarchy->levels->a);
+    offer(m, mg);
+}
+
+static bool is_padded(const struct grid *grid)
+{
+    return grid->line > grid->side[X_AXIS];
+}
+
+/* The cycle is in float, whatever the iteration's type. Without padding, its input r is the finest
+ * level's b. In mixed precision, CG brings that level's vectors. */
 static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED enum scalar type)
 {
-    const struct multigrid *mg = m->own;
-    m->vectors = take_level_vectors(arena, &mg->hierarchy, m->z);
+    const struct grid_hierarchy *h = ((const struct multigrid *)m->own)->hierarchy;
+    const struct grid *grid = &h->levels->a.grid;
+    struct grid_vectors v = {
+        take_level_vectors(arena, &h->cycle, !m->split && is_padded(grid) ? 0 : 1)};
+    if (m->split)
+        v.leaves = take_leaves(arena, grid);
+    else if (v.levels && !is_padded(grid))
+        v.levels[0] = lent_level_vectors(arena, m->a->n, m->z);
+    m->vectors = arena_host_copy(arena, &v, sizeof v);
     m->input = array_of(m->z, F32);
 }
 
-static struct array add_apply(struct plan *plan, const struct preconditioning *m,
-                              UNUSED struct array r)
+static void add_change_of_lines(struct plan *plan, const float *from, struct grid from_grid,
+                                float *to, struct grid to_grid)
 {
-    const struct multigrid *mg = m->own;
-    const struct level_vectors *v = m->vectors;
-    add_cycle(plan, &mg->hierarchy, v);
-    return array_of(v->x, F32);
+    plan_add(plan, STEP(CHANGE_LINES, vector_shape(points_of(&to_grid), F32),
+                        {.fine = from_grid, to_grid, .from = from, .to = to}));
+}
+
+static struct array add_apply(struct plan *plan, const struct preconditioning *m, struct array r)
+{
+    const struct grid_hierarchy *h = ((const struct multigrid *)m->own)->hierarchy;
+    const struct level_vectors *v = ((const struct grid_vectors *)m->vectors)->levels;
+    const struct grid own = h->levels->a.grid;
+    const struct grid callers = unpadded(own);
+    float *z = (float *)m->z + pitch_for(m->a->n);
+
+    if (is_padded(&own))
+        add_change_of_lines(plan, r.data, callers, v->b, own);
+    add_correction(plan, &h->cycle, v, 0);
+    if (is_padded(&own))
+        add_change_of_lines(plan, v->x, own, z, callers);
+    if (width_of(&h->levels->a))
+        plan_add(plan, STEP(DOT, vector_shape(m->a->n, F32), {r.data, z}));
+    return array_of(z, F32);
 }
 
 static const char advice[] = ". Every entry must join two points of one 3 x 3 x 3 box, with "
                              "inactive cells kept as rows of the identity";
 
-const struct preconditioner_type multigrid_preconditioner = {
-    CGSOLVE_MULTIGRID, "multigrid", GENERAL_INVERSE, .strong = true, advice, set_up,
-    take_vectors,      add_apply,   .pace = 0.25};
+const struct preconditioner_type multigrid_preconditioner = {CGSOLVE_MULTIGRID,
+                                                             "multigrid",
+                                                             GENERAL_INVERSE,
+                                                             .strong = true,
+                                                             advice,
+                                                             set_up,
+                                                             take_vectors,
+                                                             add_apply,
+                                                             refresh,
+                                                             .pace = 0.25,
+                                                             .ignores_single = true};

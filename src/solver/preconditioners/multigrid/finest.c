@@ -1,0 +1,175 @@
+/* Loading the finest level from the matrix, and choosing how narrowly to store the hierarchy. */
+#include <stdlib.h>
+
+#include "solver/preconditioners/multigrid/multigrid.h"
+
+/* Coefficients are rough if diagonal entries differ by more than about this factor. */
+enum { ROUGH = 16 };
+
+/* Beyond this factor, narrow storage costs iterations, and then stalls. */
+#define NARROW_CONTRAST 0x1p20
+
+/* A smaller system is bound by launches, not by bytes. A larger one would be too large padded. */
+enum { FEWEST_NARROW = 1 << 13, MOST_NARROW = INT32_MAX / 5 * 4 };
+
+/* As far as is known before loading, which also shows the signs of the entries. In a literal part
+ * of the null space, the diagonal at hand is not A's own. */
+static bool may_be_narrow(const struct stored_matrix *matrix)
+{
+    const struct properties *a = &matrix->known;
+    return matrix->n >= FEWEST_NARROW && matrix->n <= MOST_NARROW && matrix->uppers > 0 &&
+           (a->m_matrix || a->some_deficit) && a->null_space.literal_parts == 0 &&
+           a->largest_entry <= NARROW_CONTRAST * a->least_diagonal;
+}
+
+/* Where the entry lies for a step that crosses the ends of these axes, as in struct finest. */
+static int64_t entry_for(const struct stored_matrix *matrix, const struct grid *grid,
+                         const int8_t *step, int sign, int crossed)
+{
+    int64_t offset = 0, stride = sign;
+    for (int axis = 0; axis < AXES; stride *= grid->side[axis++]) {
+        const bool crosses = crossed >> axis & 1;
+        if (crosses && !grid->periodic[axis])
+            return 0;
+        offset += stride * step[axis] * (crosses ? 1 - grid->side[axis] : 1);
+    }
+    for (int d = 1; d <= matrix->uppers; d++)
+        if (matrix->offsets[d] == llabs(offset))
+            return d * pitch_for(matrix->n) + (offset < 0 ? offset : 0);
+    return 0;
+}
+
+static void locate_link(const struct stored_matrix *matrix, struct finest *in, int slot, int sign)
+{
+    const int8_t *step = in->stencil.step[slot];
+    for (int axis = 0; axis < AXES; axis++) {
+        in->up[sign > 0][slot] |= (sign * step[axis] > 0) << axis;
+        in->down[sign > 0][slot] |= (sign * step[axis] < 0) << axis;
+    }
+    for (int crossed = 0; crossed < 1 << AXES; crossed++)
+        in->entry[sign > 0][slot][crossed] =
+            entry_for(matrix, &in->stencil.grid, step, sign, crossed);
+}
+
+/* `in` brings the stencils and the scale. */
+static struct totals load(const struct stored_matrix *matrix, struct finest in)
+{
+    const struct stencil *a = &in.stencil;
+    in.a = matrix->reference;
+    for (int slot = 0; slot < a->count; slot++)
+        for (int sign = -1; sign <= 1; sign += 2)
+            locate_link(matrix, &in, slot, sign);
+    const struct shape rows = {a->n, F64, width_of(a) | (in.a.slices ? SLICED : a->count),
+                               .row_cost = 2 * a->shape.row_cost};
+    return queue_measure(matrix->memory.queue, STEP(LOAD_FINEST, rows, in));
+}
+
+static struct stencil make_finest(struct arena *arena, struct grid grid, direction_set directions,
+                                  int width)
+{
+    struct stencil a = make_stencil(arena, grid, directions, width);
+    take_scale(arena, &a);
+    return a;
+}
+
+/* A wide hierarchy has units of its own, as A's may be set by a few rows far from the others. */
+static struct totals load_wide(struct preconditioner *m, const struct stored_matrix *matrix,
+                               struct grid grid, direction_set directions, struct stencil *a)
+{
+    *a = make_finest(&m->lasting, grid, directions, 0);
+    const struct power scale = power_of_two(1, -matrix->known.coupling_exponent);
+    return load(matrix, (struct finest){.stencil = *a, .scale = scale});
+}
+
+/* The points in a first look, which is all that planes that differ cost. */
+enum { FIRST_COMPARED = 4 * TILE };
+
+/* As for constant coefficients. The same few planes can then be read from the cache throughout. */
+static bool planes_repeat(struct queue *queue, const struct stencil *in_float)
+{
+    const int planes = in_float->grid.side[Z_AXIS], inner = in_float->n / planes * (planes - 2);
+    const int64_t bytes = (in_float->count + 1) * in_float->pitch * (int64_t)sizeof(float);
+    if (planes <= 2 * MODEL_PLANE + 1 ||
+        !device_allows(queue->device, USE_REPEATS, bytes > queue->device->tuning.table_bytes))
+        return false;
+    struct shape rows = in_float->shape;
+    for (rows.rows = inner < FIRST_COMPARED ? inner : FIRST_COMPARED;; rows.rows = inner) {
+        const struct step compare = STEP(COMPARE_PLANES, rows, {*in_float, rows.rows});
+        if (queue_measure(queue, compare).of[SOME_DIFFERENCE] > 0)
+            return false;
+        if (rows.rows == inner)
+            return device_chooses(queue->device, USE_REPEATS, true);
+    }
+}
+
+static struct totals load_narrow(struct preconditioner *m, const struct stored_matrix *matrix,
+                                 struct grid grid, direction_set directions, struct stencil *a,
+                                 struct stencil *in_float)
+{
+    *a = make_finest(&m->lasting, padded(grid), directions, NARROW);
+    *in_float = make_stencil(&m->memory, a->grid, directions, 0);
+    const struct totals found =
+        load(matrix, (struct finest){.stencil = *a, in_float->couplings, in_float->row_sums});
+    a->sums_at_walls = in_float->sums_at_walls = found.of[SOME_INNER_SUM] == 0;
+    a->repeats = in_float->repeats = planes_repeat(m->memory.queue, in_float);
+    return found;
+}
+
+static bool is_whole(const struct stored_matrix *matrix, const struct totals *found)
+{
+    return (int64_t)found->of[LOADED_NONZEROS] == matrix->nonzeros;
+}
+
+/* A sample mostly shows the grid, and loading then proves it. */
+static bool load_on_grid(struct preconditioner *m, const struct stored_matrix *matrix,
+                         bool by_sample, struct finest_level *finest, struct stencil *in_float)
+{
+    struct grid grid = {0};
+    direction_set directions = 0;
+    if (!find_grid(matrix, by_sample, &grid, &directions))
+        return false;
+    bool narrow = !m->stays_wide && may_be_narrow(matrix) && may_be_padded(&grid);
+    struct totals found = {{0}};
+    if (narrow) {
+        found = load_narrow(m, matrix, grid, directions, &finest->a, in_float);
+        narrow = found.of[SOME_SIGN_WRONG] == 0;
+    }
+    if (!narrow) {
+        free_preconditioner(m);
+        *in_float = (struct stencil){0};
+        found = load_wide(m, matrix, grid, directions, &finest->a);
+    }
+    if (by_sample && !is_whole(matrix, &found)) {
+        free_preconditioner(m);
+        return load_on_grid(m, matrix, false, finest, in_float);
+    }
+    finest->rough = found.of[SOME_UNCOUPLED] > 0 ||
+                    matrix->known.largest_entry > ROUGH * matrix->known.least_diagonal;
+    finest->even = !finest->rough && found.of[SOME_UNEVEN] == 0;
+    return true;
+}
+
+bool load_finest_level(struct preconditioner *m, const struct stored_matrix *matrix,
+                       struct finest_level *finest, struct stencil *in_float)
+{
+    return load_on_grid(m, matrix, true, finest, in_float);
+}
+
+struct stencil reload_in_float(struct arena *memory, const struct stored_matrix *matrix,
+                               const struct stencil *old)
+{
+    if (!may_be_narrow(matrix) || !matrix->offsets)
+        return (struct stencil){0};
+    struct arena own = {memory->queue}, scratch = {memory->queue};
+    struct stencil a = make_stencil(&own, old->grid, old->directions, 0), with_scale = a;
+    take_scale(&scratch, &with_scale);
+    const struct totals found =
+        load(matrix, (struct finest){.stencil = with_scale, .scale = power_of_two(1, 0)});
+    a.sums_at_walls = found.of[SOME_INNER_SUM] == 0;
+    const bool serves = is_whole(matrix, &found) && found.of[SOME_SIGN_WRONG] == 0;
+    if (serves)
+        arena_adopt(memory, &own);
+    arena_free(&own);
+    arena_free(&scratch);
+    return serves ? a : (struct stencil){0};
+}
