@@ -146,6 +146,17 @@ static void round_values(struct model *model, bool to_float)
         model->pairs[k].value = rounded(model->pairs[k].value, to_float);
 }
 
+/* Then the pool's lowest eigenvalue is of the order of the rounding squared. */
+static bool row_sums_cancel(const struct model *model, int pool)
+{
+    long double total = 0;
+    for (int i = 0; i < model->n; i++)
+        total += pool_of(i) == pool ? model->diagonal[i] : 0;
+    for (const struct pair *p = model->pairs; p < model->pairs + model->count; p++)
+        total += pool_of(p->i) == pool ? 2 * p->value : 0;
+    return fabsl(total) < 1e-10;
+}
+
 /* Rounding leaves each zero eigenvalue a little above zero or below it. */
 START_TEST(rounded_row_sums_count_as_zero)
 {
@@ -154,12 +165,13 @@ START_TEST(rounded_row_sums_count_as_zero)
     const bool unbalanced = _i % 4 == 3;
     const double imbalance = two_closed_pools(&model, unbalanced ? 0.1 : 0);
     round_values(&model, _i % 3);
+    const bool cancel = row_sums_cancel(&model, 0) || row_sums_cancel(&model, 1);
     if (_i % 2)
         model = shuffled(&model);
     const struct outcome outcome = solve(&model, (struct request){_i % 5 ? 0 : CGSOLVE_AMG});
     ck_assert_int_eq(outcome.result.reason,
                      unbalanced ? CGSOLVE_NOT_POSITIVE_DEFINITE : CGSOLVE_CONVERGED);
-    ck_assert_int_le(outcome.result.iterations, 40);
+    ck_assert_int_le(outcome.result.iterations, cancel ? 80 : 40);
     ck_assert_double_eq_tol(outcome.result.imbalance, imbalance, 1e-9);
 }
 END_TEST

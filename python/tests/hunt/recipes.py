@@ -1,7 +1,7 @@
 """What a seed stands for: the kind of system, and how it is solved."""
 
 import random
-from dataclasses import dataclass, replace, fields
+from dataclasses import dataclass, fields, replace
 
 
 @dataclass(frozen=True)
