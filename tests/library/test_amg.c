@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "amg_models.h"
+#include "kernels/multigrid/chebyshev.h"
 #include "solver/api/solver.h"
 #include "solver/preconditioners/amg/amg.h"
 #include "solving.h"
@@ -26,6 +27,7 @@ static const struct {
     {on_penalties, 26, "2 unknowns a node, with rotations"},
     {tiny, 2, "1 level"},
 };
+enum { FIRST_OF_BLOCKS = 8 };
 
 static struct model model_of_kind(int kind)
 {
@@ -112,6 +114,64 @@ START_TEST(each_level_is_the_galerkin_product_of_the_one_before)
             gaps += fabs(gap[i]);
         ck_assert_double_le(gaps, 1e-4 * sizes);
     }
+    cgsolve_solver_destroy(solver);
+}
+END_TEST
+
+static const float *smoothed_from_zero(struct queue *queue, const struct sparse_level *level,
+                                       const float *u)
+{
+    struct arena memory = {queue};
+    const int n = unknowns_of(level);
+    const struct block_smoothing in = {level->m, .x = arena_alloc(&memory, n, sizeof *u),
+                                       arena_copy(&memory, u, n, sizeof *u), .from_zero = true};
+    queue_run(queue, STEP(SMOOTH_BLOCKS, block_teams(&in.m.a, level->size), in));
+    float *x = scratch(n, sizeof *x);
+    queue_copy(queue, x, in.x, n * sizeof *x);
+    arena_free(&memory);
+    return x;
+}
+
+/* Against the two sweeps in double, where each entry may be off by 1/16 of itself, or be tiny. */
+static void assert_near_two_sweeps(const struct sparse_level *level, const float *u, const float *x)
+{
+    const int size = level->size, n = unknowns_of(level);
+    struct sparse a = level->m.a;
+    a.starts = host_copy(a.starts, (a.rows + 1) * sizeof *a.starts);
+    a.columns = host_copy(a.columns, a.count * sizeof *a.columns);
+    a.values = host_copy(a.values, a.count * size * size * sizeof *a.values);
+    const float *scale = host_copy(level->m.scale, n * sizeof *scale);
+    for (int i = 0; i < n; i++) {
+        const double s = scale[i], first = FIRST_WEIGHT, second = SECOND_WEIGHT;
+        double product = 0, slack = 1e-5 * fabs(u[i]);
+        const struct block block = block_at(&a, i / size, 0, size, size);
+        for (int t = 0; t < block.pitch; t++) {
+            const int j = a.columns[a.starts[i / size] + t / size] * size + t % size;
+            const double value = block.values[i % size * block.pitch + t];
+            product += s * value * scale[j] * u[j];
+            slack += (fabs(s * value * scale[j]) / 16 + 0x1p-14) * fabs(u[j]);
+        }
+        const double exact = s * ((first + second) * u[i] - first * second * product);
+        ck_assert(s > 0 ? fabs(x[i] - exact) <= s * first * second * slack : x[i] == u[i]);
+    }
+}
+
+START_TEST(the_smoother_in_eight_bits_is_near_two_sweeps)
+{
+    const struct model model = model_of_kind(_i);
+    cgsolve_solver *solver = solver_for(&model, (struct request){CGSOLVE_AMG});
+    const struct amg *amg = solver->current->setup.m.own;
+    queue_enter(&solver->queue);
+    for (int k = 0; k < amg->hierarchy.count - 1; k++) {
+        const struct sparse_level *level = &amg->levels[k];
+        const int n = unknowns_of(level);
+        const double *random = random_vector(n);
+        float *u = scratch(n, sizeof *u);
+        for (int i = 0; i < n; i++)
+            u[i] = (float)random[i];
+        assert_near_two_sweeps(level, u, smoothed_from_zero(&solver->queue, level, u));
+    }
+    MUST(queue_leave(&solver->queue, &error));
     cgsolve_solver_destroy(solver);
 }
 END_TEST
@@ -281,6 +341,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_cycle_is_symmetric_and_positive, 0, COUNT(kinds));
     tcase_add_loop_test(tests, single_precision_converges_too, 2, COUNT(kinds));
     tcase_add_loop_test(tests, each_level_is_the_galerkin_product_of_the_one_before, 0,
+                        COUNT(kinds) - 1);
+    tcase_add_loop_test(tests, the_smoother_in_eight_bits_is_near_two_sweeps, FIRST_OF_BLOCKS,
                         COUNT(kinds) - 1);
     tcase_add_loop_test(tests, kept_aggregates_serve_new_values_and_a_new_pattern, 2, COUNT(kinds));
     tcase_add_loop_test(tests, auto_takes_it_with_no_grid_a_stretched_one_or_mixed_units, 0, 3);

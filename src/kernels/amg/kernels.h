@@ -20,6 +20,14 @@ struct relaxation {
     float weight; /* of a sweep, or 0 for the defect b - Ax itself */
 };
 
+struct block_smoothing {
+    struct level_matrix m;
+    const float *b;
+    float *x, *u;   /* the second is the defect b - Ax, times the scales */
+    bool from_zero; /* x counts as 0 */
+    bool unscaled;  /* u is to be the defect itself, for the next level */
+};
+
 struct dense_solve {
     int n;
     const double *inverse;
@@ -206,13 +214,16 @@ enum { FIRST_BAD_POSITION, EXTENT };
     KERNEL(FIND_CENTROIDS,   centroid_row,         prolongation,  ONE_FORM,    0)                  \
     KERNEL(BLOCKS_BY_P,      blocks_by_p_row,      block_product, BLOCK_FORMS, TEAMS)              \
     KERNEL(COARSE_BLOCKS,    coarse_blocks_row,    block_product, WARP_SIZE_FORMS, TEAMS)          \
+    KERNEL(ENCODE,           encode_row,           level_matrix,  BLOCK_FORMS, TEAMS)              \
     KERNEL(BLOCK_UNITS,      block_units_row,      relaxation,    SIZE_FORMS,  0)                  \
     KERNEL(BLOCK_SCALE,      block_scale_row,      relaxation,    BLOCK_FORMS, TEAMS | IN_STEP)
 
 #define SPARSE_CYCLE_KERNELS(KERNEL)                                                               \
     KERNEL(RELAX_FROM_ZERO,  relax_from_zero_row,  relaxation,     ONE_FORM,        PURE)          \
     KERNEL(RELAX,            relax_row,            relaxation,     TEAM_FORMS,      TEAMS | IN_STEP)\
-    KERNEL(RELAX_BLOCKS,     relax_blocks_row,     relaxation,     BLOCK_FORMS,     TEAMS | IN_STEP)\
+    KERNEL(SCALE_B,          scale_b_row,          block_smoothing, ONE_FORM,       PURE)          \
+    KERNEL(BLOCK_DEFECT,     block_defect_row,     block_smoothing, BLOCK_FORMS,    TEAMS | IN_STEP)\
+    KERNEL(SMOOTH_BLOCKS,    smooth_blocks_row,    block_smoothing, BLOCK_FORMS,    TEAMS | IN_STEP)\
     KERNEL(RESTRICT_SCALARS, restrict_scalars_row, level_transfer, TEAM_FORMS,      TEAMS | IN_STEP)\
     KERNEL(RESTRICT_BLOCKS,  restrict_blocks_row,  level_transfer, WARP_SIZE_FORMS, TEAMS)         \
     KERNEL(PROLONG_SCALARS,  prolong_scalars_row,  level_transfer, ONE_FORM,        0)             \

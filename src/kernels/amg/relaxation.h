@@ -1,4 +1,4 @@
-/* Smoothing on one level by weighted l1-Jacobi sweeps, the scales of those, and the last level. */
+/* Smoothing a level of scalars by weighted l1-Jacobi sweeps, their scales, and the last level. */
 #pragma once
 
 #include "kernels/amg/chains.h"
@@ -27,28 +27,6 @@ ROW struct row relax_row(const struct relaxation *in, int i, int form)
     return empty_row();
 }
 
-/* sums[r], in a way that leaves a GPU's sums in their registers. */
-ROW float line_of(const float *sums, int r, int size)
-{
-    float sum = sums[0];
-    FOR_UNROLLED(int other = 1; other < size; other++)
-        sum = other == r ? sums[other] : sum;
-    return sum;
-}
-
-ROW struct row relax_blocks_row(const struct relaxation *in, int node, int form)
-{
-    const int size = size_in(form);
-    const struct summand of = {false, true, in->x, 0};
-    float products[LARGEST_BLOCK] = EMPTY;
-    sum_row(&in->m.a, node, of, form, products);
-    FOR_LANES(r, 0, size, own_team(form)) {
-        const int i = node * size + r;
-        in->to[i] = relaxed(in, in->x[i], in->b[i], in->m.scale[i], line_of(products, r, size));
-    }
-    return empty_row();
-}
-
 ROW float inverse_or_zero(float value)
 {
     return value >= FLT_MIN ? 1 / value : 0;
@@ -57,7 +35,7 @@ ROW float inverse_or_zero(float value)
 /* With the diagonal counted by its size, the smoother is positive whatever rounding has done. */
 ROW struct row survey_graph_row(const struct graph_survey *in, int i, int form)
 {
-    const struct summand values = {false, false, NULL, 0}, sizes = {true, false, NULL, 0};
+    const struct summand values = {VALUES, false, NULL, 0}, sizes = {SIZES, false, NULL, 0};
     const float sum = sum_scalars(&in->m.a, i, values, form);
     const float size = sum_scalars(&in->m.a, i, sizes, form);
     if (own_team(form).lane == 0) {
@@ -65,30 +43,6 @@ ROW struct row survey_graph_row(const struct graph_survey *in, int i, int form)
         in->diagonal[i] = size > 0 ? diagonal : 0; /* a lone row has no part in coarser levels */
         in->norms[i] = norm;
         in->m.scale[i] = size > 0 ? inverse_or_zero(norm) : -inverse_or_zero(diagonal);
-    }
-    return empty_row();
-}
-
-/* to = diag(A)^-1/2 */
-ROW struct row block_units_row(const struct relaxation *in, int i, int form)
-{
-    const int size = size_in(form), node = i / size, k = find_column(&in->m.a, node, node);
-    const struct block block = block_at(&in->m.a, node, k, size, size);
-    const float diagonal = k < 0 ? 0 : block.values[i % size * (block.pitch + 1)];
-    return row_storing(in->to, sqrt(inverse_or_zero(diagonal)));
-}
-
-/* The l1 norms of A scaled to a unit diagonal, by x from above, as kinds differ in their units. */
-ROW struct row block_scale_row(const struct relaxation *in, int node, int form)
-{
-    const int size = size_in(form);
-    const struct summand of = {true, true, in->x, 0};
-    float norms[LARGEST_BLOCK] = EMPTY;
-    sum_row(&in->m.a, node, of, form, norms);
-    FOR_LANES(r, 0, size, own_team(form)) {
-        const int i = node * size + r;
-        if (in->x[i] > 0)
-            in->m.scale[i] = in->x[i] / line_of(norms, r, size);
     }
     return empty_row();
 }

@@ -7,8 +7,8 @@
 #include "kernels/amg/units.h"
 #define COMPILED_KERNELS LOADING_KERNELS
 #else
+#include "kernels/amg/block_smoother.h"
 #include "kernels/amg/galerkin.h"
-#include "kernels/amg/relaxation.h"
 #include "kernels/amg/transfer.h"
 #include "kernels/amg/weights.h"
 #define COMPILED_KERNELS(KERNEL) COARSENING_KERNELS(KERNEL) SPARSE_CYCLE_KERNELS(KERNEL)

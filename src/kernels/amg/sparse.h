@@ -1,4 +1,4 @@
-/* The matrices of algebraic multigrid, all in float. */
+/* The matrices of algebraic multigrid. */
 #pragma once
 
 #include "kernels/runtime/step.h"
@@ -10,9 +10,18 @@ struct sparse {
     int64_t *starts;
     int *columns;
     float *values;
+    uint32_t *words; /* the smoother's copy of blocks, as in codes.h; or NULL */
 };
 
-/* Both arrays end in this many zeros, so that the CPU may load whole vectors. */
+enum { CODES_IN_WORD = 4, MOST_WORDS = 2 };
+
+/* The words in each column of a block. */
+CONSTANT int words_for(int size)
+{
+    return (size + CODES_IN_WORD - 1) / CODES_IN_WORD;
+}
+
+/* The arrays end in this many zeros, so that the CPU may load whole vectors. */
 enum { OVERREAD = 8 };
 
 /* A row of the prolongation P. The row's own aggregate comes first. Slots that are not used repeat

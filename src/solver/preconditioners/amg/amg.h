@@ -65,12 +65,13 @@ void improve_units(struct preconditioner *m, const struct linear_operator *a);
 void take_unit_diagonal(struct preconditioner *m, const struct linear_operator *a);
 
 /* levels.c */
-extern const struct level_type smoothed_level, inverted_level;
+extern const struct level_type scalar_level, block_level, inverted_level;
 struct step restriction_of(const struct level_transfer *in);
 
 /* The columns and values of a matrix whose starts are known. */
 void take_entries(struct arena *memory, struct sparse *a);
 float *take_values(struct arena *memory, int64_t count);
+uint32_t *take_words(struct arena *memory, int64_t count);
 
 static inline int unknowns_of(const struct sparse_level *level)
 {

@@ -15,6 +15,11 @@ float *take_values(struct arena *memory, int64_t count)
     return take_padded(memory, count, sizeof(float));
 }
 
+uint32_t *take_words(struct arena *memory, int64_t count)
+{
+    return take_padded(memory, count, sizeof(uint32_t));
+}
+
 void take_entries(struct arena *memory, struct sparse *a)
 {
     a->columns = take_padded(memory, a->count, sizeof *a->columns);

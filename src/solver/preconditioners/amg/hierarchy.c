@@ -17,7 +17,7 @@ static void scale_blocks(struct arena *scratch, const struct sparse_level *level
     queue_run(scratch->queue, STEP(BLOCK_SCALE, block_teams(&in.m.a, level->size), in));
 }
 
-/* Also gives the level its smoother. */
+/* Also gives the level its smoother's scales. */
 static struct graph_survey survey_level(struct arena *memory, struct arena *scratch,
                                         struct sparse_level *level)
 {
@@ -31,6 +31,14 @@ static struct graph_survey survey_level(struct arena *memory, struct arena *scra
     else
         scale_blocks(scratch, level);
     return in;
+}
+
+static void encode_smoother(struct arena *memory, struct sparse_level *level)
+{
+    struct sparse *a = &level->m.a;
+    const int size = level->size;
+    a->words = take_words(memory, a->count * size * words_for(size));
+    queue_run(memory->queue, STEP(ENCODE, block_teams(a, size), level->m));
 }
 
 /* With positions, two displacements gain one rotation, and three gain three. */
@@ -96,7 +104,8 @@ void build_levels(struct preconditioner *m, const struct amg *old)
     for (bool goes_on = true; goes_on && queue_ok(queue);) {
         const int k = h->count++;
         struct sparse_level *level = &amg->levels[k];
-        h->levels[k] = (struct level){&smoothed_level, level, unknowns_of(level), .visits = 1};
+        h->levels[k] = (struct level){level->size == 1 ? &scalar_level : &block_level, level,
+                                      unknowns_of(level), .visits = 1};
         if (unknowns_of(level) <= DENSE_UNKNOWNS) {
             level->inverse = invert_level(&m->memory, level);
             h->levels[k].type = &inverted_level;
@@ -114,5 +123,7 @@ void build_levels(struct preconditioner *m, const struct amg *old)
             goes_on = coarsen(m, level, &survey, k == 0);
         }
         arena_free(&scratch);
+        if (level->size > 1) /* only now, as the products are the peak of the memory */
+            encode_smoother(&m->memory, level);
     }
 }

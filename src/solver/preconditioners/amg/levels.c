@@ -2,13 +2,22 @@
 #include "kernels/multigrid/chebyshev.h"
 #include "solver/preconditioners/amg/amg.h"
 
+struct step restriction_of(const struct level_transfer *in)
+{
+    struct shape shape = teams_on(&in->p.transpose);
+    if (in->p.fine_size == 1)
+        return make_step(RESTRICT_SCALARS, shape, in);
+    shape.form = WHOLE_WARP | SIZE(in->p.coarse_size);
+    return make_step(RESTRICT_BLOCKS, shape, in);
+}
+
+/* ---- One unknown at a node ------------------------------------------------------------------- */
+
 /* to = x + weight S (b - A x), or with no weight, b - A x. */
 static void add_relaxation(struct plan *plan, const struct sparse_level *level, const float *b,
                            const float *x, float *to, float weight)
 {
-    const struct relaxation in = {level->m, b, x, to, weight};
-    plan_add(plan, level->size == 1 ? STEP(RELAX, teams_on(&in.m.a), in)
-                                    : STEP(RELAX_BLOCKS, block_teams(&in.m.a, level->size), in));
+    plan_add(plan, STEP(RELAX, teams_on(&level->m.a), {level->m, b, x, to, weight}));
 }
 
 /* Each level has one visit, so x always starts from zero. */
@@ -28,15 +37,6 @@ static void postsmooth(struct plan *plan, const void *own, struct level_vectors 
     add_relaxation(plan, own, v.b, v.spare, v.x, FIRST_WEIGHT);
 }
 
-struct step restriction_of(const struct level_transfer *in)
-{
-    struct shape shape = teams_on(&in->p.transpose);
-    if (in->p.fine_size == 1)
-        return make_step(RESTRICT_SCALARS, shape, in);
-    shape.form = WHOLE_WARP | SIZE(in->p.coarse_size);
-    return make_step(RESTRICT_BLOCKS, shape, in);
-}
-
 static void restrict_residual(struct plan *plan, const void *own, struct level_vectors v,
                               float *coarse_b)
 {
@@ -48,14 +48,55 @@ static void restrict_residual(struct plan *plan, const void *own, struct level_v
 static void prolong(struct plan *plan, const void *own, struct level_vectors v, const float *coarse)
 {
     const struct sparse_level *level = own;
-    const struct level_transfer in = {level->p, coarse, v.x};
-    const int nodes = level->graph.a.rows;
-    const struct shape blocks = {nodes, F32, SIZE(in.p.coarse_size)};
-    plan_add(plan, level->size == 1 ? STEP(PROLONG_SCALARS, vector_shape(nodes, F32), in)
-                                    : STEP(PROLONG_BLOCKS, blocks, in));
+    plan_add(plan,
+             STEP(PROLONG_SCALARS, vector_shape(unknowns_of(level), F32), {level->p, coarse, v.x}));
 }
 
-const struct level_type smoothed_level = {presmooth, restrict_residual, prolong, postsmooth};
+const struct level_type scalar_level = {presmooth, restrict_residual, prolong, postsmooth};
+
+/* ---- Several, whose smoother is that of block_smoother.h ------------------------------------- */
+
+#define ON_BLOCKS(id, level, v, ...)                    \
+    STEP(id, block_teams(&(level)->m.a, (level)->size), \
+         {(level)->m, (v).b, (v).x, (v).spare, __VA_ARGS__})
+
+static void presmooth_blocks(struct plan *plan, const void *own, struct level_vectors v,
+                             UNUSED bool from_zero)
+{
+    const struct sparse_level *level = own;
+    plan_add(plan,
+             STEP(SCALE_B, vector_shape(unknowns_of(level), F32), {level->m, v.b, .u = v.spare}));
+    plan_add(plan, ON_BLOCKS(SMOOTH_BLOCKS, level, v, .from_zero = true));
+}
+
+static void postsmooth_blocks(struct plan *plan, const void *own, struct level_vectors v,
+                              UNUSED bool finest)
+{
+    const struct sparse_level *level = own;
+    plan_add(plan, ON_BLOCKS(BLOCK_DEFECT, level, v, .unscaled = false));
+    plan_add(plan, ON_BLOCKS(SMOOTH_BLOCKS, level, v, .from_zero = false));
+}
+
+static void restrict_blocks(struct plan *plan, const void *own, struct level_vectors v,
+                            float *coarse_b)
+{
+    const struct sparse_level *level = own;
+    plan_add(plan, ON_BLOCKS(BLOCK_DEFECT, level, v, .unscaled = true));
+    plan_add(plan, restriction_of(&(struct level_transfer){level->p, v.spare, coarse_b}));
+}
+
+static void prolong_blocks(struct plan *plan, const void *own, struct level_vectors v,
+                           const float *coarse)
+{
+    const struct sparse_level *level = own;
+    const struct shape nodes = {level->graph.a.rows, F32, SIZE(level->p.coarse_size)};
+    plan_add(plan, STEP(PROLONG_BLOCKS, nodes, {level->p, coarse, v.x}));
+}
+
+const struct level_type block_level = {presmooth_blocks, restrict_blocks, prolong_blocks,
+                                       postsmooth_blocks};
+
+/* ---- The last level -------------------------------------------------------------------------- */
 
 static void solve(struct plan *plan, const void *own, struct level_vectors v, UNUSED bool from_zero)
 {
