@@ -21,13 +21,14 @@ ROW int plane_of(const grid &grid, int z)
 }
 
 // Planes of a block's quads in shared memory, in lines of up to `quads`. Threads at the edge read
-// rubbish, which reaches no result.
+// rubbish, which reaches no result. It comes from a margin, and never from a plane being written.
 template <int count, int threads, int quads> struct shared_planes {
-    quad all[count * threads + 2 * (quads + 1)];
+    static constexpr int MARGIN = quads + 1;
+    quad all[MARGIN + count * (threads + MARGIN)];
 
     __device__ float *own(int plane)
     {
-        return all[quads + 1 + plane * threads + threadIdx.x].values;
+        return all[MARGIN + plane * (threads + MARGIN) + threadIdx.x].values;
     }
 };
 

@@ -8,9 +8,6 @@ namespace
 // Restriction needs the defect at the odd point before a tile, and each sweep one point more.
 constexpr int HALO_BEFORE = 3, HALO_AFTER = 2;
 
-// With more, each would have too few registers.
-template <bool flat> constexpr int MOST_THREADS = flat ? FLAT_THREADS : 384;
-
 struct going_down {
     star_level level;
     const float *b, *q, *alpha; // b is less alpha q, if there is a q,
@@ -212,9 +209,8 @@ cudaError_t launch_down(const launch *launch, const rewritten *matched)
     const step &last = steps[matched->count - 1];
     const smoothing &level = inputs_of<smoothing>(*sweep);
     const transfer &p = inputs_of<transfer>(sweep[2]);
-    going_down in = {
-        star_level_of(launch->gpu, *sweep, sweep[2], HALO_BEFORE + HALO_AFTER, MOST_THREADS<false>),
-        level.b};
+    going_down in = {star_level_of(launch->gpu, *sweep, sweep[2], HALO_BEFORE + HALO_AFTER),
+                     level.b};
     in.x = level.to;
     in.coarse_b = p.to;
     if (sweep > steps) {

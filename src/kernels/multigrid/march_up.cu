@@ -7,9 +7,6 @@ namespace
 
 constexpr int HALO = 2; // on either side: a point for each sweep
 
-// A few registers spill, but the halo weighs less.
-template <bool flat> constexpr int MOST_THREADS = flat ? FLAT_THREADS : 504;
-
 struct going_up {
     star_level level;
     const float *b, *x, *coarse_x;
@@ -182,8 +179,7 @@ cudaError_t launch_up(const launch *launch, const rewritten *matched)
     const step *steps = matched->steps;
     const transfer &p = inputs_of<transfer>(steps[0]);
     const smoothing &last = inputs_of<smoothing>(steps[2]);
-    const star_level level =
-        star_level_of(launch->gpu, steps[1], steps[0], 2 * HALO, MOST_THREADS<false>);
+    const star_level level = star_level_of(launch->gpu, steps[1], steps[0], 2 * HALO);
     const going_up in = {level, last.b, p.x, p.from, last.beta, last.old_p, last.to};
     void (*const kernels[2][2])(going_up) = {{march_up<false, false>, march_up<false, true>},
                                              {march_up<true, false>, march_up<true, true>}};

@@ -17,8 +17,10 @@ struct tiling {
     int tiles_x, tiles_y, tiles_z;
 };
 
-// A flat grid has two dimensions, so its tile is one line.
+// A flat grid has two dimensions, so its tile is one line. With more threads, each would have too
+// few registers.
 constexpr int FLAT_THREADS = 64;
+template <bool flat> constexpr int MOST_THREADS = flat ? FLAT_THREADS : 384;
 template <bool flat> constexpr int BLOCKS_AT_ONCE = flat ? 8 : 1;
 template <bool flat> constexpr int MOST_QUADS = flat ? FLAT_THREADS : 20;
 
@@ -177,8 +179,7 @@ inline bool repays_marching(const gpu_properties *gpu, const step &sweep)
 
 // The tiling that takes the least time, if that goes with the planes that a multiprocessor walks
 // through, and with the size of each. Blocks start at whole leaves.
-template <bool flat>
-tiling choose_tiling(const gpu_properties &gpu, const grid &grid, int halo, int threads)
+template <bool flat> tiling choose_tiling(const gpu_properties &gpu, const grid &grid, int halo)
 {
     constexpr int FIXED_COST = 128; // of a step, in threads
     const int quads = grid.line / QUAD, lines = grid.side[Y_AXIS], planes = grid.side[Z_AXIS];
@@ -187,7 +188,7 @@ tiling choose_tiling(const gpu_properties &gpu, const grid &grid, int halo, int 
     t.tiles_x = parts_of(quads, MOST_QUADS<flat> - 2);
     t.quads = parts_of(quads, t.tiles_x) + 2;
     t.lines_before = lines_of_halo - lines_of_halo / 2;
-    const int most_lines = flat ? 1 : (threads / t.quads - halo) / 2 * 2;
+    const int most_lines = flat ? 1 : (MOST_THREADS<flat> / t.quads - halo) / 2 * 2;
 
     int64_t least = INT64_MAX;
     for (t.own_lines = most_lines; 2 * t.own_lines > most_lines; t.own_lines -= 2)
@@ -205,13 +206,12 @@ tiling choose_tiling(const gpu_properties &gpu, const grid &grid, int halo, int 
 }
 
 inline star_level star_level_of(const gpu_properties &gpu, const step &sweep, const step &move,
-                                int halo, int threads)
+                                int halo)
 {
     const stencil &a = inputs_of<smoothing>(sweep).a;
     const transfer &p = inputs_of<transfer>(move);
     const tiling tiles =
-        (a.directions == STAR_2D ? choose_tiling<true> : choose_tiling<false>)(gpu, a.grid, halo,
-                                                                               threads);
+        (a.directions == STAR_2D ? choose_tiling<true> : choose_tiling<false>)(gpu, a.grid, halo);
     star_level level = {a.grid, p.coarse, tiles, a.sums_at_walls, a.repeats};
     for (int axis = 0; axis < AXES; axis++) {
         const int slot = slot_of(a.directions, CENTRE + direction_unit(axis));

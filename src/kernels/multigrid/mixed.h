@@ -50,10 +50,12 @@ ROW struct row fold_leaf_row(const struct leaves *in, int i, UNUSED int form)
     return row;
 }
 
-/* The last sweep gives z, which goes straight into p = z + beta p. */
+/* The last sweep gives z, which goes straight into p = z + beta p. At first there is no old p. */
 ROW struct row turn_row(const struct smoothing *in, const struct run *run, int k, int form)
 {
-    const float beta = *in->beta, old_p = value_at(in->old_p, 0, run->from.index, k, form);
+    const float beta = *in->beta;
+    const float old_p =
+        value_at(ON_GPU && beta == 0 ? in->b : in->old_p, 0, run->from.index, k, form);
     return row_storing(in->to, fma(beta, beta != 0 ? old_p : 0, sweep_at(in, run, k, form)));
 }
 
