@@ -93,6 +93,8 @@ enum { X_STEP = OWN_FLAG, X_TWO_STEPS = OWN_FLAG << 1 };
 enum { RECOMPUTES_Q = OWN_FLAG << 2, COPIES_R = OWN_FLAG << 3 };
 /* And of the kernels around the iterations. FROM_B: x is 0, so b itself stands for the residual. */
 enum { IN_RING = OWN_FLAG, PADDED = OWN_FLAG << 1, FROM_B = OWN_FLAG << 2 };
+/* No row is known, stiff or empty. Looking for those takes branches, which keep loads apart. */
+enum { ORDINARY = OWN_FLAG << 3 };
 #define Z_IS(type) TYPED(0, type)
 #define Z_TYPE(form) TYPE_IN(form, 0)
 
@@ -110,8 +112,11 @@ enum { IN_RING = OWN_FLAG, PADDED = OWN_FLAG << 1, FROM_B = OWN_FLAG << 2 };
 #define RESIDUAL_FORMS(F)  EITHER_Q(F, 0) EITHER_Q(F, COPIES_R | Z_IS(F32))
 
 #define OPENING_FORMS(F)   F(ANY) F(FROM_B)
+#define SURVEYING_FORMS(F) F(ANY) F(FROM_B | ORDINARY)
+#define STARTING_FORMS(F)  SURVEYING_FORMS(F) F(FROM_B)
 #define PADDING_FORMS(F)   OPENING_FORMS(F) F(PADDED) F(PADDED | FROM_B)
 #define RING_FORMS(F)      F(ANY) F(IN_RING) F(IN_RING | PADDED)
+#define CANDIDATE_FORMS(F) RING_FORMS(F) F(IN_RING | ORDINARY) F(IN_RING | PADDED | ORDINARY)
 
 #define ITERATION_KERNELS(KERNEL)                                                                  \
     KERNEL(BEGIN_RESTART,    begin_restart_row,    restart,          OPENING_FORMS,   PURE)        \
@@ -126,14 +131,14 @@ enum { IN_RING = OWN_FLAG, PADDED = OWN_FLAG << 1, FROM_B = OWN_FLAG << 2 };
            PURE | SUMS(R_DOT_R, R_DOT_Z))
 
 #define RESTART_KERNELS(KERNEL)                                                                    \
-    KERNEL(SURVEY_RHS,     survey_rhs_row,     restart, ONE_FORM,                                  \
+    KERNEL(SURVEY_RHS,     survey_rhs_row,     restart, SURVEYING_FORMS,                           \
            PURE | MAXIMA(RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS,                   \
                          RHS_FIRST_UNSOLVABLE))                                                    \
-    KERNEL(START,          start_row,          restart, OPENING_FORMS,                             \
+    KERNEL(START,          start_row,          restart, STARTING_FORMS,                            \
            PURE | SUMS(B_SQUARES, SOFT_B_SQUARES))                                                 \
     KERNEL(BEGIN_MIXED,    begin_mixed_row,    restart, PADDING_FORMS, PURE)                       \
-    KERNEL(FORM_CANDIDATE, form_candidate_row, restart, RING_FORMS, PURE)                            \
-    KERNEL(FORM_CORRECTION, form_correction_row, restart, RING_FORMS, PURE)                          \
+    KERNEL(FORM_CANDIDATE, form_candidate_row, restart, CANDIDATE_FORMS, PURE)                     \
+    KERNEL(FORM_CORRECTION, form_correction_row, restart, RING_FORMS, PURE)                        \
     KERNEL(ADD_CORRECTION, add_correction_row, restart, ONE_FORM, PURE)                            \
     KERNEL(WEIGH_DIRECTION, weigh_direction_row, restart, ONE_FORM, PURE | SUMS(P_DOT_DP))         \
     KERNEL(ACCEPT,         accept_row,         restart, ONE_FORM, PURE)

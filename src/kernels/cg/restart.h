@@ -3,12 +3,14 @@
 
 #include "kernels/cg/iteration.h"
 
-ROW struct row survey_rhs_row(const struct restart *in, int i, UNUSED int form)
+ROW struct row survey_rhs_row(const struct restart *in, int i, int form)
 {
     const double b = in->state->given.values[i];
     struct row row = empty_row();
     row.total[RHS_LARGEST] = is_finite(b) ? fabs(b) : 0;
     row.total[RHS_FIRST_NOT_FINITE] = flag_row(!is_finite(b), i);
+    if (form & ORDINARY)
+        return row;
     row.total[RHS_FIRST_BAD_GUESS] = flag_row(in->guess && !is_finite(in->state->x[i]), i);
     row.total[RHS_FIRST_UNSOLVABLE] = flag_row(
         in->has_empty_rows && b != 0 && in->diagonal[i] == 0 && !is_known(in->pivots, i), i);
@@ -25,11 +27,11 @@ ROW struct row start_row(const struct restart *in, int i, int form)
     row.stores[1] =
         store(in->candidate, guess && !is_known(in->pivots, i) ? scaled(x, s->x_in) : 0);
     row.stores[2] = store(in->residual, b);
-    row.stores[0].wanted =
-        !(form & FROM_B) || in->pivots; /* or else x is cleared only if need be */
+    /* With no guess and no known value, x is cleared only if need be. */
+    row.stores[0].wanted = !(form & FROM_B) || (!(form & ORDINARY) && in->pivots);
     row.stores[1].wanted = row.stores[2].wanted = !(form & FROM_B);
     row.total[B_SQUARES] = b * b;
-    const bool stiff = in->stiff > 0 && in->diagonal[i] >= in->stiff;
+    const bool stiff = !(form & ORDINARY) && in->stiff > 0 && in->diagonal[i] >= in->stiff;
     const double soft = stiff ? b * (in->typical / in->diagonal[i]) : b;
     row.total[SOFT_B_SQUARES] = soft * soft;
     return row;
@@ -66,10 +68,13 @@ ROW struct row weigh_direction_row(const struct restart *in, int i, UNUSED int f
     return row;
 }
 
-/* 0 unless it is wanted. A branch would stop a CPU's vectors, and keep a GPU's loads apart. */
-ROW double get_if(bool wanted, struct array array, int i)
+/* 0 unless it is wanted. A branch would stop a CPU's vectors, and keep a GPU's loads apart. So a
+ * GPU then reads the state, which is in its cache. */
+ROW double get_if(const struct restart *in, bool wanted, struct array array, int i)
 {
-    return from_bits(bits_of(get(array, ON_GPU && !wanted ? 0 : i)) & -(int64_t)wanted);
+    const bool idles = ON_GPU && !wanted;
+    const double value = get(idles ? array_of(in->state, array.type) : array, idles ? 0 : i);
+    return from_bits(bits_of(value) & -(int64_t)wanted);
 }
 
 ROW double sum_of_ring(const struct restart *in, int i, int form)
@@ -77,11 +82,11 @@ ROW double sum_of_ring(const struct restart *in, int i, int form)
     const struct cg_state *s = in->state;
     const struct ring *ring = &in->v.ring;
     const int place = form & PADDED ? place_of_row(ring->lines, i) : i;
-    double sum = get_if(s->spilled, array_of(in->candidate, F64), i);
+    double sum = get_if(in, s->spilled, array_of(in->candidate, F64), i);
     FOR_UNROLLED(int slot = 0; slot < LARGEST_RING; slot++) {
         const float *p = ring->first + (slot < ring->size) * slot * ring->pitch;
-        sum =
-            fma((double)s->steps[slot], get_if(s->steps[slot] != 0, array_of(p, F32), place), sum);
+        sum = fma((double)s->steps[slot], get_if(in, s->steps[slot] != 0, array_of(p, F32), place),
+                  sum);
     }
     return sum;
 }
@@ -104,18 +109,18 @@ ROW double correction_of(const struct restart *in, int i, int form)
 
 /* Scaling to the caller's units may overflow or underflow, so that is done here and undone again:
  * what is checked is then the very x that will be returned. */
-ROW struct row candidate_with(const struct restart *in, int i, double correction)
+ROW struct row candidate_with(const struct restart *in, int i, double correction, int form)
 {
     const struct cg_state *s = in->state;
-    const double best = get_if(!s->x_is_zero, array_of(s->x, F64), i);
+    const double best = get_if(in, !s->x_is_zero, array_of(s->x, F64), i);
     const double x = scaled(best, s->x_in) + scaled(correction, s->r_out);
     const double returned = scaled(scaled(x, s->x_out), s->x_in);
-    return row_storing(in->candidate, is_known(in->pivots, i) ? 0 : returned);
+    return row_storing(in->candidate, !(form & ORDINARY) && is_known(in->pivots, i) ? 0 : returned);
 }
 
 ROW struct row form_candidate_row(const struct restart *in, int i, int form)
 {
-    return candidate_with(in, i, correction_of(in, i, form));
+    return candidate_with(in, i, correction_of(in, i, form), form);
 }
 
 /* The same in two steps, between which the means are taken, so that x does not drift. */
@@ -124,9 +129,9 @@ ROW struct row form_correction_row(const struct restart *in, int i, int form)
     return row_storing(in->candidate, correction_of(in, i, form));
 }
 
-ROW struct row add_correction_row(const struct restart *in, int i, UNUSED int form)
+ROW struct row add_correction_row(const struct restart *in, int i, int form)
 {
-    return candidate_with(in, i, in->candidate[i] - on_part(&in->parts, in->means, i));
+    return candidate_with(in, i, in->candidate[i] - on_part(&in->parts, in->means, i), form);
 }
 
 /* The sign of a zero depends on the storage's padding, so adding 0 drops it. */

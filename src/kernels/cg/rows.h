@@ -17,4 +17,10 @@ UNUSED CONSTANT occupancy occupancy_of(const direction_update *, int form)
         return {4, false};
     return REAL == F32 || (table && !moves_x) ? occupancy{4, true} : occupancy{2, table};
 }
+
+/* These wait for the state before they know where to load, which only more blocks can hide. */
+UNUSED CONSTANT occupancy occupancy_of(const restart *, int form)
+{
+    return {!(form & ORDINARY) ? 4 : form & IN_RING ? 6 : 8, false};
+}
 #endif

@@ -12,8 +12,11 @@ struct piece {
     void (*destroy)(void *handle);
 };
 
-static void *add_piece(struct arena *arena, int64_t count, size_t size, bool host)
+enum place { DEVICE, HOST, HOST_ZEROS };
+
+static void *add_piece(struct arena *arena, int64_t count, size_t size, enum place place)
 {
+    const bool host = place != DEVICE;
     struct queue *queue = arena->queue;
     if (!queue_ok(queue))
         return NULL;
@@ -21,9 +24,10 @@ static void *add_piece(struct arena *arena, int64_t count, size_t size, bool hos
     const double wanted = larger((double)count * (double)size, 1);
     const double room = host ? 0x1p62 : (double)(queue->device->memory_bytes - queue->device_bytes);
     struct piece *piece = wanted <= room ? calloc(1, sizeof *piece) : NULL;
-    void *memory = !piece ? NULL
-                   : host ? calloc((size_t)wanted, 1)
-                          : queue->device->backend->allocate(queue, (size_t)wanted);
+    void *memory = !piece                ? NULL
+                   : place == HOST_ZEROS ? calloc((size_t)wanted, 1)
+                   : host                ? malloc((size_t)wanted)
+                                         : queue->device->backend->allocate(queue, (size_t)wanted);
     if (!memory) {
         free(piece);
         queue_fail(queue, CGSOLVE_NO_MEMORY, "%s has no room for another %.0f bytes",
@@ -38,7 +42,7 @@ static void *add_piece(struct arena *arena, int64_t count, size_t size, bool hos
 
 void *arena_alloc(struct arena *arena, int64_t count, size_t size)
 {
-    return add_piece(arena, count, size, false);
+    return add_piece(arena, count, size, DEVICE);
 }
 
 void *arena_zeros(struct arena *arena, int64_t count, size_t size)
@@ -50,7 +54,12 @@ void *arena_zeros(struct arena *arena, int64_t count, size_t size)
 
 void *arena_host(struct arena *arena, int64_t count, size_t size)
 {
-    return add_piece(arena, count, size, true);
+    return add_piece(arena, count, size, HOST_ZEROS);
+}
+
+void *arena_host_room(struct arena *arena, int64_t count, size_t size)
+{
+    return add_piece(arena, count, size, HOST);
 }
 
 void *arena_copy(struct arena *arena, const void *array, int64_t count, size_t size)
@@ -76,7 +85,7 @@ const void *arena_to_host(struct arena *arena, const void *array, int64_t count,
 
 void *arena_host_copy(struct arena *arena, const void *on_host, size_t bytes)
 {
-    void *copy = arena_host(arena, 1, bytes);
+    void *copy = arena_host_room(arena, 1, bytes);
     return copy ? memcpy(copy, on_host, bytes) : NULL;
 }
 

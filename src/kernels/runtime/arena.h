@@ -11,7 +11,8 @@ struct arena {
 /* These return NULL once the queue has failed, and fail it if there is no room. */
 void *arena_alloc(struct arena *arena, int64_t count, size_t size);
 void *arena_zeros(struct arena *arena, int64_t count, size_t size);
-void *arena_host(struct arena *arena, int64_t count, size_t size); /* zeroed */
+void *arena_host(struct arena *arena, int64_t count, size_t size);      /* zeroed */
+void *arena_host_room(struct arena *arena, int64_t count, size_t size); /* not so */
 void *arena_copy(struct arena *arena, const void *array, int64_t count, size_t size);
 void *arena_host_copy(struct arena *arena, const void *on_host, size_t bytes);
 

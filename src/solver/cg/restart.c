@@ -102,17 +102,25 @@ static void add_lifting(struct plan *plan, const struct cg *cg)
     update_with_totals(plan, cg, MEASURE_LIFTED);
 }
 
+static int ordinary_flag(const struct cg *cg)
+{
+    const struct properties *a = &cg->a->known;
+    return a->values.pivots || a->stiff > 0 || a->has_empty_rows ? 0 : ORDINARY;
+}
+
 static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
 {
-    const struct shape rows = vector_shape(cg->a->n, F64);
-    plan_add(plan, STEP(SURVEY_RHS, rows, vectors_of(cg, guess)));
+    const int from = guess || has_null_space(cg) ? ANY : FROM_B;
+    const int ordinary = from == FROM_B ? ordinary_flag(cg) : 0;
+    const struct shape survey = {cg->a->n, F64, ordinary ? from | ordinary : ANY};
+    plan_add(plan, STEP(SURVEY_RHS, survey, vectors_of(cg, guess)));
     update_with_totals(plan, cg, CHOOSE_UNITS);
     plan->skip = &cg->state->refused;
     if (cg->a->known.values.pivots)
         add_lifting(plan, cg);
-    const struct shape start = {cg->a->n, F64, guess || has_null_space(cg) ? ANY : FROM_B};
+    const struct shape start = {cg->a->n, F64, from | ordinary};
     plan_add(plan, STEP(START, start, vectors_of(cg, guess)));
-    update_with_totals(plan, cg, guess || has_null_space(cg) ? MEASURE_RHS : START_FROM_ZERO);
+    update_with_totals(plan, cg, from == FROM_B ? START_FROM_ZERO : MEASURE_RHS);
     if (has_null_space(cg)) {
         add_projection(plan, cg, ITS_NEW_OFFSET);
         update_with_totals(plan, cg, guess ? MEASURE_PROJECTED : START_FROM_PROJECTED);
@@ -121,7 +129,7 @@ static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
         add_true_residual(plan, cg);
         update_with_totals(plan, cg, START_FROM_GUESS);
     }
-    add_restart(plan, cg, start.form);
+    add_restart(plan, cg, from);
 }
 
 /* Two of them, after which fused passes have the directions back in their own buffers. */
@@ -162,7 +170,9 @@ static void add_candidate(struct plan *plan, const struct cg *cg)
     const struct shape rows = vector_shape(cg->a->n, F64);
     const struct restart in = vectors_of(cg, false);
     if (!has_null_space(cg)) {
-        plan_add(plan, STEP(FORM_CANDIDATE, correction_shape(cg), in));
+        struct shape shape = correction_shape(cg);
+        shape.form |= shape.form & IN_RING ? ordinary_flag(cg) : 0;
+        plan_add(plan, STEP(FORM_CANDIDATE, shape, in));
         return;
     }
     plan_add(plan, STEP(FORM_CORRECTION, correction_shape(cg), in));

@@ -56,6 +56,16 @@ struct batch {
     bool is_last;
 };
 
+/* Of a restart in mixed precision, if each iteration multiplies the residual by `gain`. */
+static int iterations_left(const struct cg_state *s, double gain, int most)
+{
+    int count = 1;
+    for (double norm = s->norm;
+         count < most && !is_last_step(s, norm, gain) && gain * norm > s->goal; norm *= gain)
+        count++;
+    return count;
+}
+
 /* What a restart in mixed precision still needs, if it goes rather better than it last did. To run
  * one iteration too many would cost far more than to poll again. */
 static struct batch batch_ahead(const struct cg_state *s, int most)
@@ -63,13 +73,9 @@ static struct batch batch_ahead(const struct cg_state *s, int most)
     enum { BEFORE_A_GAIN = 2 };
     if (s->directions == 0 && s->carried == 0)
         return (struct batch){most < BEFORE_A_GAIN ? most : BEFORE_A_GAIN};
-    const double gain = 0.75 * s->gain;
-    struct batch batch = {0};
-    for (double norm = s->norm; batch.iterations < most && !batch.is_last; norm *= gain) {
-        batch.iterations++;
-        batch.is_last = is_last_step(s, norm, gain) || gain * norm <= s->goal;
-    }
-    return batch;
+    const int fewest = iterations_left(s, 0.75 * s->gain, most + 1);
+    const int iterations = fewest < most ? fewest : most;
+    return (struct batch){iterations, iterations_left(s, s->gain, most + 1) <= iterations};
 }
 
 /* Returns whether the restart is likely to end within it. */

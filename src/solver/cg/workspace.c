@@ -24,7 +24,7 @@ void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *
     const struct cg_state idle = {.stop = NOT_STARTED};
     queue_copy(queue, work->on_device, &idle, sizeof idle);
     work->coefficients.steps =
-        arena_host(memory, MOST_COEFFICIENTS, sizeof *work->coefficients.steps);
+        arena_host_room(memory, MOST_COEFFICIENTS, sizeof *work->coefficients.steps);
 }
 
 void make_extras(struct queue *queue, const struct linear_operator *a, struct extras *extras)
