@@ -39,6 +39,7 @@ add_kernels(cg 64 cg/persistent.cu)
 add_kernels(cg 32 cg/persistent.cu)
 add_kernels(multigrid 32 multigrid/coarse_levels.cu multigrid/march_down.cu multigrid/march_up.cu
             multigrid/patches.cu multigrid/quad_sweeps.cu)
+target_sources(cgsolve_multigrid_f32 PRIVATE multigrid/leaf_sums.c multigrid/line_transfers.c)
 add_kernels(coarsening 32)
 add_kernels(coarsening 64)
 add_kernels(amg 32 amg/product.cu)
@@ -54,7 +55,7 @@ add_kernels(blas 32)
 add_kernels(cholesky 64 cholesky/factor_chunks.cu cholesky/solve_chunks.cu cholesky/last_levels.cu)
 target_sources(cgsolve_cholesky_f64 PRIVATE cholesky/factor_chunks.c cholesky/solve_chunks.c)
 add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c runtime/step.c
-            cpu/backend.c cpu/pool.c blas/sliced_spmv.c cg/scalars.c
+            cpu/backend.c cpu/pool.c cpu/tiles.c cpu/wave.c blas/sliced_spmv.c cg/scalars.c
             CUDA cuda/backend.c cuda/copy.c cuda/rewrites.c cuda/run.c cuda/finish.cu cg/scalars.cu)
 
 set(CGSOLVE_KERNELS ${objects} PARENT_SCOPE)

@@ -86,8 +86,8 @@ static const struct preconditioner *preconditioner_of(const cgsolve_solver *solv
 START_TEST(no_fast_path_changes_a_bit)
 {
     static const unsigned variants[] = {
-        USE_FMA | USE_QUADS | USE_REPEATS,
-        USE_FMA | USE_AVX512 | USE_PATCHES | USE_COARSE_LEVELS | USE_GRAPHS,
+        USE_FMA | USE_QUADS | USE_REPEATS | USE_LINES,
+        USE_FMA | USE_AVX512 | USE_PATCHES | USE_COARSE_LEVELS | USE_GRAPHS | USE_LINES,
         USE_FMA | USE_MARCHING | USE_TILES,
         USE_FMA | USE_DIAGONALS | MARCHES | USE_REPEATS | USE_GRAPHS,
     };

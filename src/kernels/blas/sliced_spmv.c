@@ -44,5 +44,6 @@ ROW void multiply_slices(TILE_PARAMETERS)
 
 CLONE(multiply_slices)
 
-const struct cpu_rewrite sliced_spmv = {&SPMV_DOT_F64, SLICED, USE_SLICED_SPMV,
+static const int forms[] = {SLICED, NO_SUCH_FORM};
+const struct cpu_rewrite sliced_spmv = {&SPMV_DOT_F64, forms, USE_SLICED_SPMV,
                                         CLONES_OF(multiply_slices)};

@@ -61,9 +61,10 @@ ROW void add_fine_row(struct coarse_row *row, const struct semicoarsening *in,
     row->sum = fma(weight, raised(row_sum), row->sum);
 }
 
-ROW struct row galerkin_row(const struct semicoarsening *in, const struct run *run, int k, int form)
+ROW struct row galerkin_row(const struct semicoarsening *in, const semicoarsening_run *at, int k,
+                            int form)
 {
-    const struct point *point = &run->from;
+    const struct point *point = &at->run.from;
     if (is_padding(&in->coarse.grid, point, form))
         return clear_coarse_point(in, point->index, form);
     const int axis = AXIS_IN(form), unit = direction_unit(axis);
@@ -71,13 +72,11 @@ ROW struct row galerkin_row(const struct semicoarsening *in, const struct run *r
     FOR_DIRECTIONS(direction) {
         const int step = direction_step(direction, axis);
         if (step != 0)
-            shares[direction] = shares_of(in, point, k, direction - step * unit, step, form);
+            shares[direction] = shares_of(in, at, k, direction - step * unit, step, form);
     }
     struct coarse_row row = EMPTY;
-    FOR_STEPS(from) {
-        const struct point fine = fine_point(in, point, from, form);
-        add_fine_row(&row, in, &fine, k, shares, from, form);
-    }
+    FOR_STEPS(from)
+        add_fine_row(&row, in, &at->fine[1 + from], k, shares, from, form);
 
     const bool usual = form & UNROLLED_BITS;
     const direction_set directions =

@@ -4,36 +4,35 @@
 #include "kernels/coarsening/halving.h"
 
 /* The couplings on either side of the odd point, in series. */
-ROW float lumped_along(const struct semicoarsening *in, const struct point *point, int k, int form)
+ROW float lumped_along(const struct semicoarsening *in, const semicoarsening_run *at, int k,
+                       int form)
 {
     const int direction = CENTRE + direction_unit(AXIS_IN(form));
-    const struct point even = fine_point(in, point, 0, form), odd = fine_point(in, point, 1, form);
-    const float first = fine_coupling(in, &even, k, direction, form);
-    const float second = fine_coupling(in, &odd, k, direction, form);
-    const float share = second * reciprocal(first + second + row_sum_along(in, &odd, k, form));
-    return first * (has_odd_point(in, point, 1, form) ? share : 1);
+    const float first = fine_coupling(in, &at->fine[1], k, direction, form);
+    const float second = fine_coupling(in, &at->fine[2], k, direction, form);
+    const float share = second * reciprocal(first + second + odd_row_sum(in, at, k, form));
+    return first * (at->has_odd[1] > 0 ? share : 1);
 }
 
 /* Those of three fine points side by side, each by the mean of its two ends' weights. */
-ROW float lumped_across(const struct semicoarsening *in, const struct point *point, int k,
+ROW float lumped_across(const struct semicoarsening *in, const semicoarsening_run *at, int k,
                         int direction, int form)
 {
     float sum = 0;
     FOR_STEPS(step) {
-        const struct point fine = fine_point(in, point, step, form);
-        const float weight = step == 0
-                                 ? 1
-                                 : 0.5F * (shares_of(in, point, k, CENTRE, step, form).near +
-                                           shares_of(in, point, k, direction, step, form).near);
-        sum = fma(weight, fine_coupling(in, &fine, k, direction, form), sum);
+        const float weight = step == 0 ? 1
+                                       : 0.5F * (shares_of(in, at, k, CENTRE, step, form).near +
+                                                 shares_of(in, at, k, direction, step, form).near);
+        sum = fma(weight, fine_coupling(in, &at->fine[1 + step], k, direction, form), sum);
     }
     return sum;
 }
 
 /* Where the coefficients are smooth, a star serves in place of P'AP. */
-ROW struct row lumped_row(const struct semicoarsening *in, const struct run *run, int k, int form)
+ROW struct row lumped_row(const struct semicoarsening *in, const semicoarsening_run *at, int k,
+                          int form)
 {
-    const struct point *point = &run->from;
+    const struct point *point = &at->run.from;
     if (is_padding(&in->coarse.grid, point, form))
         return clear_coarse_point(in, point->index, form);
     const direction_set directions =
@@ -42,13 +41,12 @@ ROW struct row lumped_row(const struct semicoarsening *in, const struct run *run
     FOR_AXES(axis) {
         const int direction = CENTRE + direction_unit(axis);
         if (has_direction(directions, direction))
-            couplings[axis] = axis == AXIS_IN(form) ? lumped_along(in, point, k, form)
-                                                    : lumped_across(in, point, k, direction, form);
+            couplings[axis] = axis == AXIS_IN(form) ? lumped_along(in, at, k, form)
+                                                    : lumped_across(in, at, k, direction, form);
     }
     FOR_STEPS(step) {
-        const struct point fine = fine_point(in, point, step, form);
-        const float weight = step == 0 ? 1 : shares_of(in, point, k, CENTRE, step, form).near;
-        row_sum = fma(weight, fine_row_sum(in, &fine, k, form), row_sum);
+        const float weight = step == 0 ? 1 : shares_of(in, at, k, CENTRE, step, form).near;
+        row_sum = fma(weight, fine_row_sum(in, &at->fine[1 + step], k, form), row_sum);
     }
 
     FOR_AXES(axis) {

@@ -1,5 +1,5 @@
-/* A hand-written loop over a tile, which stands for one form of a kernel and gives its bits. It is
- * cloned as in clones.h. backend.c has the table of them. */
+/* A hand-written loop over a tile, which stands for some forms of a kernel and gives its bits. It
+ * is cloned as in clones.h. backend.c has the table of them. */
 #pragma once
 
 #include "kernels/cpu/clones.h"
@@ -7,9 +7,9 @@
 
 struct cpu_rewrite {
     const struct kernel *kernel;
-    int form;
+    const int *forms; /* ends with NO_SUCH_FORM */
     enum variant variant;
     struct clones loop;
 };
 
-extern const struct cpu_rewrite sliced_spmv;
+extern const struct cpu_rewrite sliced_spmv, line_restriction, line_prolongation, leaf_sums;

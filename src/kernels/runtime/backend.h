@@ -52,7 +52,9 @@ enum variant {
     USE_MARCHING = 1 << 17,      /* a level's way down, and its way up, are each one pass */
     USE_PATCHES = 1 << 18,       /* the same, for a coarse level in two dimensions */
     USE_REPEATS = 1 << 19,       /* one plane of a grid's matrix is read for all that equal it */
-    VARIANTS = 20
+    USE_LINES = 1 << 20,         /* the CPU moves between grids a line at a time */
+    USE_WAVES = 1 << 21,         /* and takes several steps through a grid together */
+    VARIANTS = 22
 };
 
 /* Where each fast path pays on this device. */

@@ -95,6 +95,13 @@ struct kernel {
 
 enum { NO_SUCH_FORM = -1 };
 
+static inline bool lists_form(const int *forms, int form)
+{
+    while (*forms != form && *forms != NO_SUCH_FORM)
+        forms++;
+    return *forms == form;
+}
+
 /* Given to a list, these make each name an array of kernels, by the type of their arithmetic. */
 #define DECLARE(id, inputs, ...)                   \
     typedef struct inputs id##_inputs;             \

@@ -1,19 +1,11 @@
 #include "kernels/runtime/step.h"
 
-static bool has_form(const struct kernel *kernel, int form)
-{
-    const int *listed = kernel->forms;
-    while (*listed != form && *listed != NO_SUCH_FORM)
-        listed++;
-    return *listed == form;
-}
-
 struct step make_step(const struct kernel *const *by_type, struct shape shape, const void *in)
 {
     const struct kernel *kernel = by_type[shape.real];
-    if (!kernel || !has_form(kernel, GENERAL(shape.form)))
+    if (!kernel || !lists_form(kernel->forms, GENERAL(shape.form)))
         shape.form = NO_SUCH_FORM;
-    else if (!has_form(kernel, shape.form))
+    else if (!lists_form(kernel->forms, shape.form))
         shape.form = GENERAL(shape.form);
     return (struct step){kernel, shape, in};
 }

@@ -19,6 +19,15 @@ struct shape {
     struct extents extents; /* for teams, if some rows may be long */
 };
 
+/* Where on a grid a step's rows lie. They come in slabs. A row writes only within its own slab, and
+ * reads at most `reach` points beyond it, round the grid's ends. All steps on a grid share that. */
+struct footprint {
+    int points; /* of the grid, or 0 if the step has none */
+    int reach;
+    int slab_rows;
+    int64_t slab_points;
+};
+
 struct tile_sums;
 
 /* Code that one thread runs on a step's totals, compiled for each back end. */
@@ -42,6 +51,7 @@ struct step {
     double *totals;  /* where they go, if anywhere */
     struct scalar_update then;
     const struct rewritten *rewritten; /* the back end's, in a prepared loop */
+    struct footprint footprint;
 };
 
 /* What a step has left to be finished. Total t of tile k is partials[t * pitch + k]. */

@@ -27,8 +27,9 @@ static void add_descent(struct plan *plan, const struct preconditioning *m, stru
     const struct grid_vectors *own = m->vectors;
     const struct level_vectors v = {turn.r, turn.q, turn.x};
     if (turn.old_r)
-        plan_add(plan, STEP(DESCEND, vector_shape(finest->a.n, F32),
-                            {turn.alpha, turn.old_r, turn.q, turn.r}));
+        add_on_points(plan, finest,
+                      STEP(DESCEND, vector_shape(finest->a.n, F32),
+                           {turn.alpha, turn.old_r, turn.q, turn.r}));
     stencil_level.presmooth(plan, finest, v, true);
     stencil_level.restrict_residual(plan, finest, v, own->levels[1].b);
 
@@ -37,7 +38,7 @@ static void add_descent(struct plan *plan, const struct preconditioning *m, stru
     const int leaves = points_of(&in.grid);
     in.products = in.squares + leaves;
     const struct shape chains = {leaves, F32, LEAF_PLANES, .row_cost = 2 * QUAD * LEAF_PLANES};
-    plan_add(plan, STEP(SUM_LEAVES, chains, in));
+    add_on_slabs(plan, finest, STEP(SUM_LEAVES, chains, in), in.grid.line, LEAF_PLANES);
     plan_add(plan, STEP(FOLD_LEAVES, vector_shape(leaves, F32), in));
 }
 
@@ -57,10 +58,12 @@ static void add_ascent(struct plan *plan, const struct preconditioning *m, struc
     const struct level_vectors v = {turn.r, turn.q, turn.x};
     stencil_level.prolong(plan, finest, v, own->levels[1].x);
     add_sweep(plan, finest, v.b, v.x, v.spare, SECOND_WEIGHT);
-    plan_add(plan,
-             STEP(TURN, finest->a.shape,
-                  {finest->a, .b = v.b, v.spare, turn.p, FIRST_WEIGHT, turn.beta, turn.old_p}));
-    plan_add(plan, STEP(MULTIPLY_STENCIL, mg->in_float.shape, {mg->in_float, .x = turn.p, turn.q}));
+    add_on_points(
+        plan, finest,
+        STEP(TURN, finest->a.shape,
+             {finest->a, .b = v.b, v.spare, turn.p, FIRST_WEIGHT, turn.beta, turn.old_p}));
+    add_on_points(plan, finest,
+                  STEP(MULTIPLY_STENCIL, mg->in_float.shape, {mg->in_float, .x = turn.p, turn.q}));
 }
 
 const struct split_cycle split_grid_cycle = {add_descent, add_coarse_levels, add_ascent};

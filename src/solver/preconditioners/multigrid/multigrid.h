@@ -73,6 +73,10 @@ void make_dense_tail(struct arena *memory, struct grid_hierarchy *h);
 extern const struct level_type stencil_level;
 void add_sweep(struct plan *plan, const struct grid_level *level, const float *b, const float *x,
                float *to, float weight);
+/* These add a step with a row for each point of a level, or so many for every few of its planes. */
+void add_on_points(struct plan *plan, const struct grid_level *level, struct step step);
+void add_on_slabs(struct plan *plan, const struct grid_level *level, struct step step, int rows,
+                  int planes);
 
 /* mixed.c */
 extern const struct split_cycle split_grid_cycle;
