@@ -151,7 +151,7 @@ static void run_standard_set(const struct bench *bench, const bool parts[PARTS])
 {
     for (const struct standard *s = standard_set; s->name; s++)
         if ((parts[ITERATION] && s->targets.speedup > 0) ||
-            (parts[SOLUTION] && s->targets.solution_ms != 0))
+            (parts[SOLUTION] && s->targets.solution_ms > 0))
             run_problem(bench, parts, s->name, s->size);
 }
 

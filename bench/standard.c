@@ -1,6 +1,5 @@
 #include "standard.h"
 
-#include <math.h>
 #include <string.h>
 
 const struct standard standard_set[] = {
@@ -15,7 +14,7 @@ const struct standard standard_set[] = {
     {"shuffled3d", "160", {.speedup = 1.15}},
     {"jumps3d", "256", {.solution_ms = 17}},
     {"aniso3d", "256", {.solution_ms = 9.7}},
-    {"twophase3d", "256", {.solution_ms = NAN}}, /* it is timed, but has no target */
+    {"twophase3d", "256", {.solution_ms = 24.2}},
     {"jumps3d", "100", {.solution_ms = 3}},
     {"jumps2d", "4096", {.solution_ms = 21, .rtol = 4e-8}},
     {"band1", "16777216", {.solution_ms = 3.5}},
