@@ -26,6 +26,18 @@ static double stiff_along_z(const struct lattice *lattice, const struct pair *pa
                : 1;
 }
 
+#define STIFFNESS_ALONG_X 5.6
+
+static double stiff_along_x(UNUSED const struct lattice *lattice, const struct pair *pair)
+{
+    return pair->j - pair->i == 1 ? STIFFNESS_ALONG_X : 1;
+}
+
+static double stiff_across_lines(const struct lattice *lattice, const struct pair *pair)
+{
+    return (pair->j - pair->i) % lattice->side[0] == 0 ? 1e4 : 1;
+}
+
 static bool is_in_block(const int *side, int i)
 {
     return (i % side[0] / 7 + i / side[0] % side[1] / 5 + i / side[0] / side[1] / 3) % 4 == 0;
@@ -128,6 +140,31 @@ START_TEST(the_narrow_cycle_is_symmetric_and_positive)
 {
     struct model model = grid_model(_i);
     assert_symmetric_and_positive(&model, CGSOLVE_MULTIGRID, remove_mean);
+}
+END_TEST
+
+/* A constant coefficient rounds the same way in every row, so the float r drifts smoothly. */
+START_TEST(a_replacement_after_much_drift_costs_no_more_than_a_restart)
+{
+    enum { SIDE = 128 };
+    struct model model =
+        changed((struct lattice){{SIDE, SIDE, 1}, .constant = true}, stiff_along_x);
+    for (int i = 0; i < model.n; i++)
+        model.diagonal[i] = 2 * (1 + STIFFNESS_ALONG_X);
+    scale_matrix(&model, 1 + _i / 10.0);
+    for (int i = 0; i < model.n; i++)
+        model.b[i] = cos(3.0 * i / model.n) + (double)(i % SIDE) / SIDE;
+    const struct outcome outcome = solve(&model, (struct request){CGSOLVE_MULTIGRID, .rtol = 1e-9});
+    assert_converges(&outcome, 10);
+}
+END_TEST
+
+START_TEST(odd_periodic_sides_do_not_mislead_the_choice_of_axes)
+{
+    const struct lattice torus = {{129, 129, 1}, {true, true}, .closed = true, .constant = true};
+    const struct model model = changed(torus, stiff_across_lines);
+    const struct outcome outcome = solve(&model, multigrid);
+    assert_converges(&outcome, 16);
 }
 END_TEST
 
@@ -246,6 +283,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, no_fast_path_changes_a_bit, 0, COUNT(grids));
     tcase_add_loop_test(tests, narrow_storage_costs_hardly_an_iteration, 0, COUNT(grids));
     tcase_add_loop_test(tests, the_narrow_cycle_is_symmetric_and_positive, 0, COUNT(grids));
+    tcase_add_loop_test(tests, a_replacement_after_much_drift_costs_no_more_than_a_restart, 0, 10);
+    tcase_add_test(tests, odd_periodic_sides_do_not_mislead_the_choice_of_axes);
     tcase_add_loop_test(tests, an_unsafe_matrix_is_stored_wide, 0, 3);
     tcase_add_loop_test(tests, a_narrow_cycle_that_fails_gives_way_for_that_solve, 0, 2);
     tcase_add_loop_test(tests, a_kept_cycle_serves_the_new_matrix, 0, 4);

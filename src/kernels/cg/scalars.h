@@ -95,9 +95,16 @@ ROW void test_on_descent(struct cg_state *s, double rr, double fine_rz)
     test(s, rr);
 }
 
+/* A beta that leaps by more than this at a replacement shows that r had drifted. The old direction
+ * would then swamp the new one, and CG never recovers from that. */
+#define MOST_LEAP 4
+
 ROW void beta_from_coarse(struct cg_state *s, double coarse_rz)
 {
-    choose_beta(s, s->fine_rz + coarse_rz);
+    const double rz = s->fine_rz + coarse_rz;
+    if (s->directions == 0 && rz > MOST_LEAP * s->beta * s->rz)
+        s->carried = 0;
+    choose_beta(s, rz);
     s->float_beta = (float)(s->directions > 0 ? s->beta : s->beta * s->carried);
 }
 

@@ -82,7 +82,8 @@ static void run_wedge_after(const struct wave *wave, int chunk)
 static bool follows(const struct step *step)
 {
     const struct step *last = step - 1;
-    return step->footprint.points == last->footprint.points && step->skip == last->skip &&
+    return step->footprint.points == last->footprint.points &&
+           step->footprint.reach == last->footprint.reach && step->skip == last->skip &&
            count_totals(last->kernel->traits) == 0 && step->kernel &&
            step->shape.form != NO_SUCH_FORM;
 }

@@ -146,8 +146,9 @@ ROW void transfer_tile(const struct step *step, int tile, bool restricts, int fo
     }
 }
 
-/* Those in which every axis is halved. */
-#define LINE_FORMS(F) F(5) F(7) F(5 | NARROW) F(7 | NARROW)
+/* A transfer's count is its set of halved axes. */
+enum { X_AND_Z = 1 << X_AXIS | 1 << Z_AXIS, EVERY_AXIS = X_AND_Z | 1 << Y_AXIS };
+#define LINE_FORMS(F) F(X_AND_Z) F(EVERY_AXIS) F(X_AND_Z | NARROW) F(EVERY_AXIS | NARROW)
 #define LISTED(form) form,
 static const int forms[] = {LINE_FORMS(LISTED) NO_SUCH_FORM};
 

@@ -170,6 +170,7 @@ bool go_on_towards(struct solve *t, double goal)
     s->carried = scaled(scaled(1, before.r_out), s->r_in);
     s->rz = before.rz * s->carried * s->carried;
     s->length = before.length * s->carried * s->carried;
+    s->beta = before.beta;
     s->gain = before.gain;
     send_state(t);
     return run_restart(t, &t->configuration->restart);

@@ -7,8 +7,8 @@ enum { FEWEST_FOR_SECOND_VISIT = 500 };
 /* These keep the work of all second visits well below that of the finest level. */
 enum { MOST_SECOND_VISITS = 3, SMALLER_THAN_FINEST = 12, SMALLER_THAN_PARENT = 3 };
 
-/* The points of a level that its survey looks at. */
-enum { SURVEYED = 1 << 13 };
+/* The points of a level that its survey looks at, and those of the smallest level to need one. */
+enum { SURVEYED = 1 << 13, FEWEST_SURVEYED = 500 };
 
 /* From this share of such points, algebraic multigrid is the faster. */
 #define STRETCHED_SHARE (1 / 32.0)
@@ -148,8 +148,12 @@ bool build_hierarchy(struct preconditioner *m, struct finest_level finest, struc
         return !queue_ok(queue);
 
     /* With even coefficients, halving an axis quarters its strength, so the host need not wait for
-     * a survey. On the smallest levels that is near enough in any case. */
-    const bool foreseeable = width_of(&a) == NARROW && finest.even;
+     * a survey. On the smallest levels that is near enough in any case. Round a periodic axis it is
+     * not so, as an odd side keeps one short step. */
+    const bool even = width_of(&a) == NARROW && finest.even;
+    const int most_foreseen = width_of(&a) != NARROW || a.wraps ? 0
+                              : even                            ? a.n
+                                                                : FEWEST_SURVEYED - 1;
     for (;;) {
         struct grid_level *level = &h->levels[h->depth];
         const bool coupled = found.of[LEVEL_COUPLED] > 0 || surveyed_points(&a) < a.n;
@@ -158,14 +162,14 @@ bool build_hierarchy(struct preconditioner *m, struct finest_level finest, struc
         h->cycle.levels[h->depth++] = (struct level){&stencil_level, level, a.n, .visits = 1};
         if (axes == 0 || !queue_ok(queue))
             break;
-        const bool lumped = foreseeable && is_worth_lumping(&finest.a, level);
+        const bool lumped = even && is_worth_lumping(&finest.a, level);
         const bool isotropic = __builtin_popcount(axes) > 1;
         a = coarsen(&m->lasting, level,
                     (struct recipe){lumped, .softened = lumped && isotropic && level == h->levels,
                                     .stiffened = finest.rough && width_of(&a) == NARROW});
         for (int axis = 0; axis < AXES; axis++)
             found.of[X_STRENGTH + axis] /= axes >> axis & 1 ? 4 : 1;
-        if (!foreseeable && !(width_of(&a) == NARROW && a.n < FEWEST_FOR_SECOND_VISIT))
+        if (a.n > most_foreseen)
             found = survey(queue, &a);
     }
     h->cycle.count = h->depth;
