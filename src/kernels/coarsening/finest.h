@@ -125,7 +125,7 @@ ROW struct row load_finest_row(const struct finest *in, const finest_run *at, in
     store_finest(in, padded->index, k, &own, (form & NARROW ? own.pull : nonzeros) > 0, form);
 
     row.total[LOADED_NONZEROS] = (double)nonzeros + (diagonal != 0 ? 1.0 : 0.0);
-    row.total[SOME_UNCOUPLED] = is_row & (nonzeros == 0) ? 1.0 : 0.0;
+    row.total[SOME_UNCOUPLED] = (is_row & (nonzeros == 0)) ? 1.0 : 0.0;
     row.total[SOME_SIGN_WRONG] =
         larger(larger(highest - ASSEMBLY_SHARE * diagonal, -sum - SLIGHT_SUM * diagonal), 0);
     row.total[SOME_UNEVEN] = (double)unevenness;

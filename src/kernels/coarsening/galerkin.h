@@ -55,7 +55,7 @@ ROW void add_fine_row(struct coarse_row *row, const struct semicoarsening *in,
                      form);
         }
     const float own = fine_row_sum(in, fine, k, form);
-    const float row_sum = (magnitudes > 0) | in->keeps_lone ? own : 0;
+    const float row_sum = ((magnitudes > 0) | in->keeps_lone) ? own : 0;
     const float diagonal = fma(-ROUNDING_MARGIN, magnitudes, row_sum + couplings);
     add_term(row, shares, CENTRE, from, weight * raised(-diagonal), form);
     row->sum = fma(weight, raised(row_sum), row->sum);

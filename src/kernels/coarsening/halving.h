@@ -57,8 +57,8 @@ WAY_FINDING void find_semicoarsening_run(semicoarsening_run *own, const struct s
     const bool even_side = in->fine.grid.side[axis] % 2 == 0;
     FOR_STEPS(step)
         own->fine[1 + step] = fine_point(in, point, axis, step);
-    own->has_odd[0] = even_side | !is_first(point, axis, ANY) ? 1 : 0;
-    own->has_odd[1] = even_side | !is_last(&in->coarse.grid, point, axis, ANY) ? 1 : 0;
+    own->has_odd[0] = even_side || !is_first(point, axis, ANY) ? 1 : 0;
+    own->has_odd[1] = even_side || !is_last(&in->coarse.grid, point, axis, ANY) ? 1 : 0;
     own->sum_acts = sum_acts_along(&in->fine.grid, &own->fine[2], axis) ? 1 : 0;
 }
 

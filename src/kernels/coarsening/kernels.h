@@ -58,7 +58,7 @@ struct semicoarsening {
 /* In semicoarsening's forms, a count stands for the usual directions, halved along this axis. */
 enum { AXIS_SHIFT = 12 };
 #define ALONG(axis) ((axis) << AXIS_SHIFT)
-#define AXIS_IN(form) ((form) >> AXIS_SHIFT & 3)
+#define AXIS_IN(form) ((form)&ALONG(Z_AXIS) ? Z_AXIS : (form)&ALONG(Y_AXIS) ? Y_AXIS : X_AXIS)
 
 // clang-format off
 #define LOADING_FORMS(F)      STENCIL_FORMS(F) F(SLICED) F(SLICED | NARROW)

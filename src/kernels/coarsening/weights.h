@@ -25,7 +25,7 @@ ROW struct row weights_row(const struct semicoarsening *in, const semicoarsening
         }
     above = positive_part(above);
     /* With no weight at all, the point would act as a fixed value on coarser levels. */
-    below = (below <= 0) & (above == 0) ? magnitudes : positive_part(below);
+    below = ((below <= 0) & (above == 0)) ? magnitudes : positive_part(below);
     const float scale = at->has_odd[1] * reciprocal(below + above + odd_row_sum(in, at, k, form));
     set_weights(in->weights, point->index, k, (below + above) * scale, above * scale, form);
     return empty_row();

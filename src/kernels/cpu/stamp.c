@@ -70,7 +70,7 @@
         static tile_loop *const loops[] = {EACH_PLACE(CLONE_IN_PLACE, id)};                        \
         _Static_assert(id##_count <= sizeof loops / sizeof *loops, "too many forms");              \
         int place = 0;                                                                             \
-        while (id##_forms[place] != form)                                                          \
+        while (place < id##_count - 1 && id##_forms[place] != form)                                \
             place++;                                                                               \
         loops[place](step, form, tile, worker, terms);                                             \
     }

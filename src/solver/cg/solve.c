@@ -211,13 +211,13 @@ cgsolve_result solve_system(const struct plans *plans, struct replacer replacer,
         .precision = is_single(&t) ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
         .explanation = verdict.explanation,
         .imbalance = verdict.unbalanced ? scaled(s->imbalance, s->b_out) : 0};
+    const bool successor_failed =
+        (t.warnings & CGSOLVE_PRECONDITIONER_CHANGED) &&
+        (t.started_over || (verdict.reason != CGSOLVE_CONVERGED && !verdict.unbalanced));
+    /* No warning tells of a widening, so it must not change the bits of later solves. */
     if (t.jacobi_is_better)
         replacer.replace(replacer.owner, JACOBI_FOR_GOOD);
-    else if ((t.warnings & CGSOLVE_PRECONDITIONER_CHANGED) &&
-             (t.started_over || (verdict.reason != CGSOLVE_CONVERGED && !verdict.unbalanced)))
-        replacer.replace(replacer.owner, AFRESH); /* the successor has proved no better */
-    else if (plans->setup->m
-                 .stays_wide) /* no warning told of it, so it must not change later bits */
+    else if (successor_failed || plans->setup->m.stays_wide)
         replacer.replace(replacer.owner, AFRESH);
     return result;
 }

@@ -31,7 +31,7 @@ static void run_on_unit_vectors(struct queue *queue, const struct grid_hierarchy
             (struct level){&stencil_level, level, level->a.n * columns, .visits = 1};
     }
     struct level_vectors *v = tail ? take_level_vectors(&scratch, &tail->cycle, 0) : NULL;
-    if (queue_ok(queue)) {
+    if (v && queue_ok(queue)) {
         struct plan plan = {&scratch, .repeats = 1};
         v->x = h->tail.matrix;
         plan_add(&plan,
