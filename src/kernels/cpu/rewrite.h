@@ -1,5 +1,5 @@
 /* A hand-written loop over a tile, which stands for some forms of a kernel and gives its bits. It
- * is cloned as in clones.h. backend.c has the table of them. */
+ * is cloned as in clones.h. tiles.c has the table of them. */
 #pragma once
 
 #include "kernels/cpu/clones.h"

@@ -18,14 +18,5 @@ void run_tiles(const struct cpu_step *own, int first, int end, int worker);
 /* Treats the tile sums as terms, until one is left. */
 double fold_tiles(double *partials, int count, bool maximum);
 
-/* Each thread has its own flush-to-zero. Returns what the thread is to set again afterwards. */
-static inline fenv_t enter_default_arithmetic(void)
-{
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    return callers;
-}
-
 /* wave.c. Runs the first few steps together, if that pays. Returns how many, which may be 0. */
 int run_as_wave(struct queue *queue, const struct step *steps, int count);

@@ -84,8 +84,7 @@ static bool follows(const struct step *step)
     const struct step *last = step - 1;
     return step->footprint.points == last->footprint.points &&
            step->footprint.reach == last->footprint.reach && step->skip == last->skip &&
-           count_totals(last->kernel->traits) == 0 && step->kernel &&
-           step->shape.form != NO_SUCH_FORM;
+           count_totals(last->kernel->traits) == 0;
 }
 
 /* Takes steps for as long as the wedges stay clear of one another. */

@@ -113,9 +113,9 @@ ROW void prolong_piece(const struct transfer *in, const struct piece *piece, int
     const struct axis_places *p = piece->along, y = p[Y_AXIS], z = p[Z_AXIS];
     corner_lines lines;
     FOR_LINES(b, c)
-    interpolate_along_x(in, piece, b ? y.next : y.coarse, c ? z.next : z.coarse, lines[c][b], form);
-    FOR_LINES(b, c)
-    {
+        interpolate_along_x(in, piece, b ? y.next : y.coarse, c ? z.next : z.coarse, lines[c][b],
+                            form);
+    FOR_LINES(b, c) {
         if ((b && y.after == y.fine) || (c && z.after == z.fine))
             continue;
         const int at =

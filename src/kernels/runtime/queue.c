@@ -5,11 +5,17 @@
 
 #include "kernels/runtime/backend.h"
 
+fenv_t enter_default_arithmetic(void)
+{
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
+
 void queue_enter(struct queue *queue)
 {
-    /* The caller may have set flush-to-zero, or another rounding. */
-    fegetenv(&queue->callers_environment);
-    fesetenv(FE_DFL_ENV);
+    queue->callers_environment = enter_default_arithmetic();
     queue->device->backend->enter(queue);
 }
 
@@ -97,7 +103,10 @@ static void finish_sums(struct queue *queue, const struct step *step)
 
 void queue_run_steps(struct queue *queue, const struct step *steps, int count)
 {
-    for (int k = 0; k < count && queue_ok(queue) && is_sound(queue, &steps[k]);) {
+    for (int k = 0; k < count; k++) /* all of them first, as a back end may run several at once */
+        if (!queue_ok(queue) || !is_sound(queue, &steps[k]))
+            return;
+    for (int k = 0; k < count && queue_ok(queue);) {
         k += steps[k].shape.rows > 0 ? queue->device->backend->run(queue, steps + k, count - k) : 1;
         finish_sums(queue, &steps[k - 1]);
     }

@@ -22,6 +22,10 @@ struct queue {
     fenv_t callers_environment;
 };
 
+/* Any thread of the caller's may have set flush-to-zero, or another rounding. Returns what this
+ * thread is to set again afterwards. */
+fenv_t enter_default_arithmetic(void);
+
 /* Each public call lies between these two. Leaving hands over the failure, and forgets it. */
 void queue_enter(struct queue *queue);
 cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error);

@@ -73,8 +73,7 @@ static struct batch batch_ahead(const struct cg_state *s, int most)
     enum { BEFORE_A_GAIN = 2 };
     if (s->directions == 0 && s->carried == 0)
         return (struct batch){most < BEFORE_A_GAIN ? most : BEFORE_A_GAIN};
-    const int fewest = iterations_left(s, 0.75 * s->gain, most + 1);
-    const int iterations = fewest < most ? fewest : most;
+    const int iterations = iterations_left(s, 0.75 * s->gain, most);
     return (struct batch){iterations, iterations_left(s, s->gain, most + 1) <= iterations};
 }
 
