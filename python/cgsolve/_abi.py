@@ -7,12 +7,13 @@ from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint3
 from pathlib import Path
 from typing import Any, ClassVar
 
-DIAGONALS, CSR, CSC, COO = 1, 3, 4, 5
+DIAGONALS, CSR, CSC, COO, MATRIX_FREE = 1, 3, 4, 5, 6
 TRIANGLES = (None, "upper", "lower")
-FINISHED_WITH_JACOBI, PRECONDITIONER_REBUILT, PRECONDITIONER_CHANGED = 16, 256, 512
+DEVICE_MEMORY = 1
 
 _OMP_PAUSE_SOFT = 1
-_EXCEPTIONS = {9: MemoryError, 10: MemoryError, 11: RuntimeError, 12: RuntimeError}
+_Error = ctypes.c_char * 1024
+_EXCEPTIONS = dict.fromkeys((9, 10), MemoryError) | dict.fromkeys((11, 12, 17), RuntimeError)
 _WAYS_OUT = {
     4: '; pass triangle="upper" or triangle="lower" to mirror it',
     8: '; preconditioner="auto" picks one that suits',
@@ -43,6 +44,14 @@ class DeviceInfo(_Sized):
     )
 
 
+# The context of every callback is a Python object, given by its id.
+Apply = ctypes.CFUNCTYPE(c_int, ctypes.py_object, c_void_p, c_void_p, c_void_p)
+
+
+class Callback(_Sized):
+    _fields_ = (("apply", Apply), ("context", c_void_p), ("memory", c_int64))
+
+
 class Matrix(_Sized):
     _fields_ = (
         ("format", c_int32),
@@ -62,6 +71,7 @@ class Matrix(_Sized):
         ("width", c_int64),
         ("stride", c_int64),
         ("superdiagonals", c_int64),
+        ("product", POINTER(Callback)),
     )
 
 
@@ -72,6 +82,7 @@ class SetupOptions(_Sized):
         ("coordinates", c_void_p),
         ("points", c_int64),
         ("dimensions", c_int64),
+        ("inverse", POINTER(Callback)),
     )
 
 
@@ -98,10 +109,12 @@ class Progress(_Sized):
         ("count", c_int64),
         ("residual_norms", POINTER(c_double)),
         ("tolerance", c_double),
+        ("vector", c_int64),
     )
 
 
-Monitor = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(Progress))
+Monitor = ctypes.CFUNCTYPE(c_int, ctypes.py_object, POINTER(Progress))
+Observer = ctypes.CFUNCTYPE(c_int, ctypes.py_object, c_int64, c_int64, c_void_p)
 
 
 class SolveOptions(_Sized):
@@ -113,6 +126,8 @@ class SolveOptions(_Sized):
         ("monitor", Monitor),
         ("context", c_void_p),
         ("project_rhs", c_int64),
+        ("observer", Observer),
+        ("observer_memory", c_int64),
     )
 
 
@@ -128,11 +143,9 @@ class Result(_Sized):
         ("explanation", c_char_p),
         ("solve_seconds", c_double),
         ("imbalance", c_double),
+        ("condition_estimate", c_double),
+        ("energy_error_estimate", c_double),
     )
-
-
-class Estimates(_Sized):
-    _fields_ = (("condition", c_double), ("energy_error", c_double))
 
 
 def _library_path() -> str:
@@ -166,8 +179,17 @@ def _load() -> ctypes.CDLL:
         "solver_update": (c_int, handle, POINTER(Matrix), c_int, error),
         "solver_destroy": (None, handle),
         "solver_describe": (None, handle, POINTER(SolverInfo)),
-        "solver_estimate": (None, handle, POINTER(Estimates)),
-        "solve": (c_int, handle, c_void_p, c_void_p, POINTER(SolveOptions), POINTER(Result), error),
+        "solve_many": (
+            c_int,
+            handle,
+            c_int64,
+            c_void_p,
+            c_void_p,
+            POINTER(SolveOptions),
+            POINTER(Result),
+            error,
+        ),
+        "precondition": (c_int, handle, c_void_p, c_void_p, error),
         "reason_name": (c_char_p, c_int),
         "preconditioner_name": (c_char_p, c_int),
         "precision_name": (c_char_p, c_int),
@@ -187,7 +209,7 @@ if hasattr(library, "omp_pause_resource_all"):
 
 def call(name: str, *arguments: object) -> None:
     """Call a function that can fail, and raise its error."""
-    error = ctypes.create_string_buffer(1024)
+    error = _Error()
     if status := getattr(library, f"cgsolve_{name}")(*arguments, error):
         message = error.value.decode(errors="replace") + _WAYS_OUT.get(status, "")
         raise _EXCEPTIONS.get(status, ValueError)(message)
@@ -202,6 +224,11 @@ def _names(kind: str) -> list[str]:
 
 
 REASONS, PRECONDITIONERS, PRECISIONS = map(_names, ("reason", "preconditioner", "precision"))
+
+
+def preconditioner_name(preconditioner: int) -> str:
+    """Give its word, be it one of PRECONDITIONERS or the caller's."""
+    return str(library.cgsolve_preconditioner_name(preconditioner).decode())
 
 
 def warning_texts(bits: int) -> tuple[str, ...]:

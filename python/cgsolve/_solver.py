@@ -2,154 +2,174 @@
 
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from ctypes import c_void_p
-from dataclasses import dataclass, field
+from ctypes import c_void_p, sizeof
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 
-from . import _abi
+from . import _abi, _devices
 from ._abi import call, library
-from ._arrays import Array, Matrix, points_of
+from ._arrays import COMPLEX, REAL, Array, is_complex, points_of
+from ._callbacks import Call, Maps, Monitor, Observer
+from ._inverse import Inverse
 from ._keywords import choice, count, number
-from ._monitor import Monitor, Watcher
+from ._kinds import HOST, Coo, Kind, kind_of
+from ._matrices import Matrix, square_size
+from ._operators import best_device, is_operator, linear_map
+from ._result import Result, result_of, summary_of
+from ._vectors import Space
 
 Preconditioner = Literal["auto", "none", "jacobi", "multigrid", "cholesky", "amg"]
 Precision = Literal["double", "single"]
 Triangle = Literal["upper", "lower"]
 
-_OTHER_PRECONDITIONER = (
-    _abi.FINISHED_WITH_JACOBI | _abi.PRECONDITIONER_REBUILT | _abi.PRECONDITIONER_CHANGED
-)
+_WORK_VECTORS = 8  # about how many the library may take for each vector of a block
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    """The outcome of one solve, under the names of the result file."""
-
-    x: Any = field(repr=False)  # has the shape of b, and lies where b does
-    status: str
-    iterations: int
-    residual_norm: float  # the true |b - Ax|
-    relative_residual: float
-    history: NDArray[np.float64] = field(repr=False)  # iterations + 1 residual norms
-    condition_estimate: float
-    energy_error_estimate: float
-    preconditioner: str  # this and the next were in use at the end
-    precision: str
-    solve_seconds: float
-    explanation: str  # the likely cause, if it did not converge
-    warnings: tuple[str, ...]
-    imbalance: float = 0.0  # the norm of b's part in the null space, if removed or to blame
-
-    @property
-    def converged(self) -> bool:
-        """Whether the residual, recomputed for this very x, meets the tolerance."""
-        return self.status == "converged"
-
-
-def _release(solver: c_void_p, device: c_void_p) -> None:
+def _release(solver: c_void_p, device: _devices.Device) -> None:
     library.cgsolve_solver_destroy(solver)
-    library.cgsolve_device_close(device)
+    device.release()
+
+
+def _type_for(dtype: DTypeLike | None, *operands: Any) -> str:
+    if dtype is None:
+        return COMPLEX if any(map(is_complex, operands)) else REAL
+    return (REAL, COMPLEX)[choice("dtype", np.dtype(dtype).name, (REAL, COMPLEX))]
+
+
+def _wants_framework(a: Any) -> bool:
+    """Whether x on the host follows b's framework. With a matrix of SciPy's it is NumPy's."""
+    kind = kind_of(a) if not is_operator(a, "A") else None
+    return kind is None or isinstance(a, Coo) or (kind is not HOST and kind.is_sparse(a))
 
 
 class Solver:
-    """A symmetric matrix on a device, with its preconditioner.
+    """A symmetric or Hermitian matrix on a device, with its preconditioner.
 
-    `A` is a SciPy or CuPy sparse matrix, or a dense NumPy one. It is copied. The other arguments
-    are the command's options of the same names. Solving releases the GIL.
+    `A` is a sparse or dense matrix of NumPy, SciPy, CuPy, PyTorch or JAX, which is copied, or an
+    operator with `shape` and `matvec`. `preconditioner` is a name, or a matrix or an operator that
+    is near the inverse of A. `dtype=complex` lets a real A take complex vectors. The other
+    arguments are the command's options of the same names. Solving releases the GIL.
     """
 
     def __init__(
         self,
         A: Any,
         *,
-        preconditioner: Preconditioner = "auto",
+        preconditioner: Preconditioner | Any = "auto",
         coordinates: Any = None,
         precision: Precision = "double",
         triangle: Triangle | None = None,
         device: str = "auto",
         threads: int | None = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
+        is_name = isinstance(preconditioner, str)
+        name, m = (preconditioner, None) if is_name else ("auto", preconditioner)
         options = _abi.SetupOptions(
-            preconditioner=choice("preconditioner", preconditioner, _abi.PRECONDITIONERS),
+            preconditioner=choice("preconditioner", name, _abi.PRECONDITIONERS),
             precision=choice("precision", precision, _abi.PRECISIONS),
         )
         self._triangle = choice("triangle", triangle, _abi.TRIANGLES)
+        self._type = _type_for(dtype, A, m)
         self._lock = threading.RLock()
         self._busy = False
-        self._solver, self._device = c_void_p(), c_void_p()
+        self._maps = Maps()
+        self._wants_framework = _wants_framework(A)
+
+        device = best_device(A, m) if device == "auto" else str(device)
+        self._solver = c_void_p()
+        self._device = _devices.acquire(device, count("threads", threads or 0))
         self._finalizer = weakref.finalize(self, _release, self._solver, self._device)
         self._finalizer.atexit = False  # a daemon thread may still be solving then
+        self.device: str = self._device.name
+        self.dtype: np.dtype[Any] = np.dtype(self._type)
 
-        device_options = _abi.DeviceOptions(threads=count("threads", threads or 0))
-        call("device_open", str(device).encode(), device_options, self._device)
-        self._device_info = _abi.DeviceInfo()
-        library.cgsolve_device_describe(self._device, self._device_info)
-        self.device: str = self._device_info.name.decode()
+        with self._described(A) as matrix:
+            self.n: int = matrix.n // 2 if self._type == COMPLEX else matrix.n
+            self._space = Space(self.n, self._type, self._device)
+            if matrix.product:
+                self._maps.product = linear_map(A, "A", self._space)
+            if m is not None:
+                self._maps.inverse = linear_map(m, "M", self._space)
+                options.inverse = self._maps.inverse_callback()
+            if coordinates is not None:
+                points = points_of(coordinates, self._device)
+                options.coordinates = points.address
+                options.points, options.dimensions = points.shape
+            self._set_up("solver_create", self._device.handle, matrix, options, self._solver)
 
-        matrix = Matrix(A, self._triangle, self._device_info)
-        if coordinates is not None:
-            points = points_of(coordinates, self._device_info)
-            options.coordinates = points.address
-            options.points, options.dimensions = points.shape
-        call("solver_create", self._device, matrix.descriptor, options, self._solver)
+    @contextmanager
+    def _described(self, a: Any) -> Iterator[_abi.Matrix]:
+        """Give a descriptor of A, or of its real form, and keep what it points into."""
+        if is_operator(a, "A"):
+            rows = square_size(a, "A") * (2 if self._type == COMPLEX else 1)
+            yield _abi.Matrix(
+                format=_abi.MATRIX_FREE, n=rows, product=self._maps.product_callback()
+            )
+        else:
+            matrix = Matrix(a, self._type, self._triangle, self._device)
+            self._device.expect(matrix.bytes)
+            yield matrix.descriptor
+
+    def _set_up(self, function: str, *arguments: object) -> None:
+        try:
+            call(function, *arguments)
+        except ValueError as error:
+            if self._type == COMPLEX:
+                note = "; this is A's real form, whose rows 2i and 2i + 1 stand for row i"
+                error.args = (f"{error}{note}, and which is symmetric if A is Hermitian",)
+            raise
         self._describe()
 
     def _describe(self) -> None:
         info = _abi.SolverInfo()
         library.cgsolve_solver_describe(self._solver, info)
-        self.n: int = info.n
-        self.preconditioner: str = _abi.PRECONDITIONERS[info.preconditioner]
+        self.preconditioner: str = _abi.preconditioner_name(info.preconditioner)
         self.preconditioner_detail: str = info.preconditioner_detail.decode()
         self.device_bytes: int = info.device_bytes
         self.setup_seconds: float = info.load_seconds + info.setup_seconds
         self._warnings: int = info.warnings
+        self._device.expect(info.device_bytes)
 
     @contextmanager
-    def _in_use(self) -> Iterator[None]:
+    def _in_use(self, *, closing: bool = False) -> Iterator[None]:
         """Make other threads wait, and refuse a call that would wait for itself."""
         with self._lock:
             if self._busy:
-                msg = "a solver cannot be used from its own monitor"
+                msg = "a solver cannot be used from its own monitor, callback or operators"
                 raise RuntimeError(msg)
+            if not (closing or self._finalizer.alive):
+                msg = "the solver is closed"
+                raise ValueError(msg)
             try:
                 self._busy = True
                 yield
             finally:
                 self._busy = False
 
-    def _handle(self) -> c_void_p:
-        if not self._finalizer.alive:
-            msg = "the solver is closed"
-            raise ValueError(msg)
-        return self._solver
-
-    def _vector(self, array: Any, name: str) -> Array:
-        vector = Array(array, name, self._device_info)
-        if vector.size != self.n:
-            msg = f"{name} has {vector.size} values, but A has {self.n} rows"
-            raise ValueError(msg)
-        return vector
-
-    def _output(self, out: Any) -> Array:
-        x = self._vector(out, "out")
-        if x.is_copy or x.read_only:
-            msg = "out must be a writable, contiguous float64 array"
-            raise ValueError(msg)
-        return x
+    def _empty_like(self, vectors: Array) -> Array:
+        follows = vectors.kind.gpu is not None or self._wants_framework
+        return self._space.empty(vectors.kind if follows else HOST, vectors.shape)
 
     def _start_from(self, x0: Any, x: Array, b: Array) -> None:
-        guess = self._vector(x0, "x0")
-        if guess.address == x.address:
+        space = self._space
+        if isinstance(x0, str):
+            choice("x0", x0, ("Mb",))
+        guess = b if isinstance(x0, str) else space.take(x0, "x0", (1, space.count(b)))
+        if guess is not b and (guess.address, guess.bytes) == (x.address, x.bytes):
             return
         if x.overlaps(b) or x.overlaps(guess):
             msg = "out may be x0 itself, but otherwise may share no memory with x0 or b"
             raise ValueError(msg)
-        call("device_copy", self._device, x.address, guess.address, x.bytes)
+        if guess is b:
+            self._apply_inverse(b.kind, zip(space.addresses(b), space.addresses(x), strict=True))
+        else:  # one guess may serve every vector
+            for address in range(x.address, x.address + x.bytes, guess.bytes):
+                self._device.copy(address, guess.address, guess.bytes)
 
     def solve(
         self,
@@ -161,68 +181,99 @@ class Solver:
         max_iterations: int | None = None,
         out: Any = None,
         monitor: Monitor | None = None,
+        callback: Observer | None = None,
         project_rhs: bool = False,
     ) -> Result:
         """Solve Ax = b until |b - Ax| <= max(rtol |b|, atol), and return when x is ready.
 
-        The vectors are NumPy arrays, or CuPy or PyTorch ones on the solver's GPU, with n values in
-        any shape. x goes into `out`, which may be `x0`, or into a new array like b.
-        `monitor(iteration, residual_norm)` is called between batches of iterations, and stops the
-        solve by returning True. `project_rhs` first removes from b its part in the null space of a
-        singular A, in a copy. Not converging raises nothing: look at the result.
+        b has n values in any shape, or the shape (n, k) for k right-hand sides. It lies on the host
+        or on the solver's GPU. x goes into `out`, which may be `x0`, or into a new array like b.
+        `x0="Mb"` starts from the preconditioner's answer. `monitor(iteration, residual_norm)` is
+        called between batches of iterations, and stops the solve by returning True. `callback(xk)`
+        gets a copy of every iterate. `project_rhs` first removes from b its part in the null space
+        of a singular A, in a copy. Not converging raises nothing: look at the result.
         """
-        watcher = Watcher(monitor)
+        limit = -1 if max_iterations is None else count("max_iterations", max_iterations)
         options = _abi.SolveOptions(
             rtol=number("rtol", rtol),
             atol=number("atol", atol),
-            max_iterations=-1
-            if max_iterations is None
-            else count("max_iterations", max_iterations),
+            max_iterations=limit,
             use_guess=x0 is not None,
-            monitor=_abi.Monitor(watcher),
             project_rhs=bool(project_rhs),
         )
-        result, estimates = _abi.Result(), _abi.Estimates()
+        space = self._space
         with self._in_use():
-            solver = self._handle()
-            rhs = self._vector(b, "b")
-            x = self._output(rhs.empty_like() if out is None else out)
+            rhs = space.take(b, "b")
+            k = space.count(rhs)
+            x = self._empty_like(rhs) if out is None else space.take_output(out, k)
             if x0 is not None:
                 self._start_from(x0, x, rhs)
-            with watcher:
-                call("solve", solver, rhs.address, x.address, options, result)
-                if result.warnings & _OTHER_PRECONDITIONER:
-                    self._describe()
-            library.cgsolve_solver_estimate(solver, estimates)
-        return Result(
-            x=x.owner if out is None else out,
-            status=_abi.REASONS[result.reason],
-            iterations=result.iterations,
-            residual_norm=result.residual_norm,
-            relative_residual=result.relative_residual,
-            history=np.array(watcher.history),
-            condition_estimate=estimates.condition,
-            energy_error_estimate=estimates.energy_error,
-            preconditioner=_abi.PRECONDITIONERS[result.preconditioner],
-            precision=_abi.PRECISIONS[result.precision],
-            solve_seconds=result.solve_seconds,
-            explanation=result.explanation.decode(),
-            warnings=_abi.warning_texts(result.warnings | self._warnings),
-            imbalance=result.imbalance,
-        )
+            solve = Call(space, rhs.kind, monitor, callback)
+            solve.watch(options)
+            outcomes = (_abi.Result * k)()
+            outcomes[0].size = sizeof(_abi.Result)
+            self._device.expect(self.device_bytes + _WORK_VECTORS * (k - 1) * space.bytes)
+            try:
+                arguments = self._solver, k, rhs.address, x.address, options, outcomes
+                self._maps.serve(solve, "solve_many", *arguments)
+            finally:
+                self._describe()  # a solve may replace the preconditioner
+            for outcome in outcomes:
+                outcome.warnings |= self._warnings
 
-    def update(self, A: Any, *, keep_preconditioner: bool = False) -> None:
-        """Replace the matrix by one of the same size, perhaps keeping the old preconditioner."""
+        solution = space.give(x) if out is None else space.give_output(x, out)
+        if k == 1 and rhs.shape != (self.n, 1):
+            return result_of(solution, outcomes[0], solve.histories[0])
+        columns = solution.T if k > 1 else [x.kind.filled(x.owner).ravel()]
+        each = [result_of(columns[v], outcomes[v], solve.histories[v]) for v in range(k)]
+        return summary_of(solution, each)
+
+    def as_preconditioner(self) -> Inverse:
+        """Give the preconditioner alone, for MINRES, GMRES, LOBPCG or another `Solver`."""
+        return Inverse(self)
+
+    def _apply_inverse(self, kind: Kind, pairs: Iterable[tuple[int, int]]) -> None:
+        for r, z in pairs:
+            if self.preconditioner == "callback":
+                self._maps.inverse(kind, r, z)
+            else:
+                call("precondition", self._solver, r, z)
+
+    def _precondition(self, kind: Kind, r: int, z: int) -> None:
+        """Apply the preconditioner to the vector at one address, into another."""
         with self._in_use():
-            solver = self._handle()
-            matrix = Matrix(A, self._triangle, self._device_info)
-            call("solver_update", solver, matrix.descriptor, bool(keep_preconditioner))
-            self._describe()
+            self._apply_inverse(kind, [(r, z)])
+
+    def _preconditioned(self, vectors: Any) -> Any:
+        space = self._space
+        with self._in_use():
+            r = space.take(vectors, "r")
+            z = space.empty(r.kind, r.shape)
+            self._apply_inverse(r.kind, zip(space.addresses(r), space.addresses(z), strict=True))
+        return space.give(z)
+
+    def update(
+        self, A: Any, *, keep_preconditioner: bool = False, preconditioner: Any = None
+    ) -> None:
+        """Replace the matrix by one of the same size, perhaps keeping the old preconditioner.
+
+        A preconditioner of the caller's stays, unless `preconditioner` is another to replace it.
+        """
+        with self._in_use(), self._described(A) as matrix:
+            maps = {"product": linear_map(A, "A", self._space)} if matrix.product else {}
+            if preconditioner is not None:
+                if isinstance(preconditioner, str) or self.preconditioner != "callback":
+                    msg = "only a matrix or an operator can replace another as the preconditioner"
+                    raise ValueError(msg)
+                maps["inverse"] = linear_map(preconditioner, "M", self._space)
+            self._set_up("solver_update", self._solver, matrix, bool(keep_preconditioner))
+            vars(self._maps).update(maps)
 
     def close(self) -> None:
         """Free the device's memory now, without waiting for the garbage collector."""
-        with self._in_use():
+        with self._in_use(closing=True):
             self._finalizer()
+            self._maps = Maps()  # the operators may hold memory too
 
     def __enter__(self) -> "Solver":
         return self

@@ -1,9 +1,10 @@
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from scipy.sparse.linalg import aslinearoperator, spsolve
+from scipy.sparse.linalg import aslinearoperator, splu, spsolve
 
 from cgsolve import Solver, cg
 
@@ -84,6 +85,68 @@ def test_info_is_negative_for_every_breakdown(a, b, monkeypatch):
         assert cg(a, b)[1] == info
 
 
+@pytest.mark.parametrize(
+    "convert", [sp.dia_matrix, sp.csr_array, sp.csr_matrix.toarray, sp.csr_matrix.todense]
+)
+def test_takes_m_in_any_form_and_steps_as_the_textbook_does(a, b, convert):
+    m = sp.csr_matrix(sp.diags(1 / a.diagonal()))
+    z = m @ b
+    x, info = cg(a, b, M=convert(m), maxiter=1)
+    assert info == 1
+    np.testing.assert_allclose(x, (b @ z) / (z @ (a @ z)) * z, rtol=1e-12)
+
+
+def test_takes_the_preconditioner_that_an_operator_carries(a, b):
+    operator = SimpleNamespace(shape=a.shape, matvec=a.dot, psolve=splu(a.tocsc()).solve)
+    assert cg(operator, b, maxiter=1)[1] == 0
+
+
+@pytest.mark.parametrize("shape", [(-1,), (-1, 1)])
+def test_the_callback_may_keep_or_spoil_each_iterate(a, b, shape):
+    kept = []
+
+    def callback(xk):
+        kept.append(xk.copy())
+        xk[:] = np.nan
+        return True
+
+    x, info = cg(a, b.reshape(shape), callback=callback, preconditioner="jacobi")
+    plain = Solver(a, preconditioner="jacobi").solve(b, rtol=1e-5)
+    assert (info, len(kept), x.tobytes()) == (0, plain.iterations, plain.x.tobytes())
+    np.testing.assert_allclose(kept[4], cg(a, b, maxiter=5, preconditioner="jacobi")[0])
+    assert kept[-1].shape == b.shape
+
+
+def test_with_a_callback_the_last_allowed_iteration_is_reported_as_in_scipy(a, b):
+    infos = [
+        cg(a, b, maxiter=maxiter, callback=callback, preconditioner="cholesky")[1]
+        for maxiter, callback in ((1, len), (2, len), (1, None))
+    ]
+    assert infos == [1, 0, 0]
+
+
+def test_x_is_double_whatever_the_types_of_a_and_b(a, b):
+    assert cg(a.astype(np.float32), b.astype(np.float32))[0].dtype == np.float64
+
+
+def test_can_start_from_m_times_b(a, b):
+    m = sp.diags(1 / a.diagonal())
+    np.testing.assert_array_equal(cg(a, b, "Mb", M=m)[0], cg(a, b, m @ b, M=m)[0])
+    own = Solver(a).as_preconditioner()
+    np.testing.assert_array_equal(cg(a, b, "Mb")[0], cg(a, b, own @ b)[0])
+
+
+def test_the_easiest_systems_need_no_iteration(a, b):
+    def never(_):
+        pytest.fail("it iterated")
+
+    for rhs, keywords in (0 * b, {"x0": b}), (b, {"rtol": np.inf}), (b, {"atol": np.inf}):
+        x, info = cg(aslinearoperator(a), rhs, callback=never, **keywords)
+        assert (info, x.any()) == (0, False)
+    x, info = cg(np.empty((0, 0)), [])
+    assert (info, x.shape) == (0, (0,))
+
+
 def test_passes_the_librarys_warnings_on(a, b):
     rough = (a + 1e-7 * sp.triu(a, 1)).astype(np.float32)
     with pytest.warns(RuntimeWarning, match="symmetric"):
@@ -99,12 +162,14 @@ def test_mirrors_a_triangle_only_when_told(a, b):
 @pytest.mark.parametrize(
     ("call", "exception", "words"),
     [
-        (lambda a, b: cg(aslinearoperator(a), b), TypeError, "LinearOperator"),
-        (lambda a, b: cg(a, b, M=a), TypeError, "preconditioner="),
-        (lambda a, b: cg(a, b, callback=print), TypeError, "monitor"),
-        (lambda a, b: cg(a * 1j, b), TypeError, "A must hold real"),
-        (lambda a, b: cg(a, b * 1j), TypeError, "b must hold real"),
-        (lambda a, b: cg(a, b, "Mb"), TypeError, "x0 must hold real"),
+        (lambda a, b: cg(a.dot, b), TypeError, "LinearOperator"),
+        (lambda a, b: cg(a, b, M=a.dot), TypeError, "M must be a matrix"),
+        (lambda a, b: cg(a, b, M=a[1:, 1:]), ValueError, "M has the shape"),
+        (lambda a, b: cg(a, b, M=a, preconditioner="amg"), ValueError, "not both"),
+        (lambda a, b: cg(a, b, "b"), ValueError, "'Mb'"),
+        (lambda a, b: cg(a, b, b[1:]), ValueError, "x0 has 575 values"),
+        (lambda a, b: cg(a, np.c_[b, b]), ValueError, "1152 values"),
+        (lambda a, b: cg(a, b.astype(str)), TypeError, "b must hold real or complex"),
         (lambda a, b: cg(a, sp.csr_matrix(b)), TypeError, "b.toarray"),
         (lambda a, b: cg(a, np.ma.masked_less(b, 0.5)), ValueError, "masked"),
         (lambda a, b: cg(a, b, device=0), ValueError, "cuda:N"),
@@ -113,7 +178,7 @@ def test_mirrors_a_triangle_only_when_told(a, b):
         (lambda a, b: cg(a, b * np.nan), ValueError, "NaN"),
         (lambda a, b: cg(a + sp.triu(a, 1), b), ValueError, "symmetric"),
         (lambda a, b: cg(a, b, rtol=-1), ValueError, "rtol"),
-        (lambda a, b: cg(a, b, atol="legacy"), TypeError, "atol must be a number"),
+        (lambda a, b: cg(a, b, atol="legacy"), ValueError, "atol must be a number"),
         (lambda a, b: cg(a, b, maxiter=2.5), ValueError, "maxiter must be a whole"),
         (lambda a, b: cg(a, b, maxiter=-1), ValueError, "from 0"),
         (lambda a, b: cg(a, b, maxiter=2**64), ValueError, "from 0"),

@@ -1,0 +1,77 @@
+"""Opens devices, and keeps a few idle GPU handles, since opening one outlasts a small solve."""
+
+import os
+from contextlib import suppress
+from ctypes import c_void_p
+
+from . import _abi, _driver
+from ._abi import call, library
+
+# A handle has a stream and pinned buffers, and its pool keeps all that it has ever held.
+_MOST_IDLE = 4
+_MOST_IDLE_BYTES = 256 << 20
+
+
+class Device:
+    """A handle of the library's, which serves one solver at a time."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        self.handle = c_void_p()
+        call("device_open", name.encode(), _abi.DeviceOptions(threads=threads), self.handle)
+        info = _abi.DeviceInfo()
+        library.cgsolve_device_describe(self.handle, info)
+        self.name: str = info.name.decode()
+        self.gpu: int | None = None if info.gpu < 0 else info.gpu
+        self.stream: int = info.stream or 0
+        self.threads = threads
+        self.peak_bytes = 0
+        self._process = os.getpid()
+
+    def expect(self, size: int) -> None:
+        """Note that the pool holds about this many bytes."""
+        self.peak_bytes = max(self.peak_bytes, size)
+
+    def copy(self, to: int, source: int, size: int) -> None:
+        """Copy bytes after the work on the stream, and return when they have arrived."""
+        call("device_copy", self.handle, to, source, size)
+
+    def release(self) -> None:
+        """Keep the handle for another solver, or close it."""
+        inherited = self._process != os.getpid()
+        if self.gpu is None or inherited or self.peak_bytes > _MOST_IDLE_BYTES:
+            self._close()
+            return
+        _idle.append(self)
+        while len(idle := _idle.copy()) > _MOST_IDLE or _peak_bytes(idle) > _MOST_IDLE_BYTES:
+            if _claim(idle[0]):
+                idle[0]._close()
+
+    def _close(self) -> None:
+        library.cgsolve_device_close(self.handle)
+
+
+# Oldest first. A lock would deadlock the garbage collector, which may release a device at any
+# point. Instead a handle belongs to the thread that removes it from the list.
+_idle: list[Device] = []
+os.register_at_fork(after_in_child=_idle.clear)  # the handles work only in the parent
+
+
+def _peak_bytes(devices: list[Device]) -> int:
+    return sum(device.peak_bytes for device in devices)
+
+
+def _claim(device: Device) -> bool:
+    with suppress(ValueError):
+        _idle.remove(device)
+        return True
+    return False
+
+
+def acquire(name: str, threads: int = 0) -> Device:
+    """Give a handle of this name, which the caller must release."""
+    if idle := _idle.copy():
+        wanted = f"cuda:{_driver.current_gpu()}" if name in ("auto", "cuda") else name
+        for device in reversed(idle):
+            if (device.name, device.threads) == (wanted, threads) and _claim(device):
+                return device
+    return Device(name, threads)
