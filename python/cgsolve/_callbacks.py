@@ -51,8 +51,8 @@ class Call:
 class Maps:
     """The caller's A and M for one solver. It does not refer to the solver, which owns it."""
 
-    product: LinearMap
-    inverse: LinearMap
+    product: LinearMap | None = None
+    inverse: LinearMap | None = None
     call: Call  # only while one is in progress
 
     def product_callback(self) -> Any:
@@ -61,11 +61,11 @@ class Maps:
     def inverse_callback(self) -> Any:
         return self._callback(_INVERSE)
 
-    def serve(self, call: Call, name: str, *arguments: object) -> None:
-        """Call a function of the library that may apply the maps."""
+    def solve(self, call: Call, *arguments: object) -> None:
+        """Call the library's solve, which may apply the maps."""
         try:
             self.call = call
-            call.guard.call(name, *arguments)
+            call.guard.call("solve_many", *arguments)
         finally:
             del self.call
 
@@ -73,10 +73,13 @@ class Maps:
         return pointer(_abi.Callback(apply=apply, context=id(self), memory=_abi.DEVICE_MEMORY))
 
     def _on_product(self, source: int, target: int, _stream: int) -> bool:
-        return self.call.guard.run(self.product, self.call.kind, source, target)
+        return self._apply(self.product, source, target)
 
     def _on_inverse(self, source: int, target: int, _stream: int) -> bool:
-        return self.call.guard.run(self.inverse, self.call.kind, source, target)
+        return self._apply(self.inverse, source, target)
+
+    def _apply(self, linear_map: LinearMap | None, source: int, target: int) -> bool:
+        return linear_map is None or self.call.guard.run(linear_map, self.call.kind, source, target)
 
 
 # The library passes the context first, and so it becomes `self`.

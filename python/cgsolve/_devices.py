@@ -1,4 +1,4 @@
-"""Opens devices, and keeps a few idle GPU handles, since opening one outlasts a small solve."""
+"""Opens devices, and keeps a few idle handles, since opening one outlasts a small solve."""
 
 import os
 from contextlib import suppress
@@ -7,9 +7,14 @@ from ctypes import c_void_p
 from . import _abi, _driver
 from ._abi import call, library
 
-# A handle has a stream and pinned buffers, and its pool keeps all that it has ever held.
+# A handle's pool keeps all that it has ever held. On a GPU it also has a stream and pinned buffers.
 _MOST_IDLE = 4
 _MOST_IDLE_BYTES = 256 << 20
+
+
+def _thread_count(threads: int) -> int:
+    """The default follows OpenMP's, which a program may change as it runs."""
+    return threads or int(library.omp_get_max_threads())
 
 
 class Device:
@@ -23,9 +28,17 @@ class Device:
         self.name: str = info.name.decode()
         self.gpu: int | None = None if info.gpu < 0 else info.gpu
         self.stream: int = info.stream or 0
-        self.threads = threads
         self.peak_bytes = 0
+        self._asked_name, self._threads = name, _thread_count(threads)
         self._process = os.getpid()
+
+    def serves(self, name: str, threads: int) -> bool:
+        """Whether opening a device with these arguments would give one like this."""
+        if _thread_count(threads) != self._threads:
+            return False
+        if self.gpu is not None and name in ("auto", "cuda"):
+            return self.gpu == _driver.current_gpu()
+        return name in (self.name, self._asked_name)
 
     def expect(self, size: int) -> None:
         """Note that the pool holds about this many bytes."""
@@ -37,8 +50,7 @@ class Device:
 
     def release(self) -> None:
         """Keep the handle for another solver, or close it."""
-        inherited = self._process != os.getpid()
-        if self.gpu is None or inherited or self.peak_bytes > _MOST_IDLE_BYTES:
+        if self._process != os.getpid() or self.peak_bytes > _MOST_IDLE_BYTES:
             self._close()
             return
         _idle.append(self)
@@ -53,7 +65,7 @@ class Device:
 # Oldest first. A lock would deadlock the garbage collector, which may release a device at any
 # point. Instead a handle belongs to the thread that removes it from the list.
 _idle: list[Device] = []
-os.register_at_fork(after_in_child=_idle.clear)  # the handles work only in the parent
+os.register_at_fork(after_in_child=_idle.clear)  # a GPU's handles work only in the parent
 
 
 def _peak_bytes(devices: list[Device]) -> int:
@@ -69,9 +81,7 @@ def _claim(device: Device) -> bool:
 
 def acquire(name: str, threads: int = 0) -> Device:
     """Give a handle of this name, which the caller must release."""
-    if idle := _idle.copy():
-        wanted = f"cuda:{_driver.current_gpu()}" if name in ("auto", "cuda") else name
-        for device in reversed(idle):
-            if (device.name, device.threads) == (wanted, threads) and _claim(device):
-                return device
+    for device in _idle[::-1]:
+        if device.serves(name, threads) and _claim(device):
+            return device
     return Device(name, threads)

@@ -15,7 +15,7 @@ _INDEX_TYPES = {"int64": 1, "int32": 0}  # cgsolve_index_type
 def square_size(a: Any, name: str) -> int:
     """Give the number of rows of a matrix or an operator."""
     if len(a.shape) != 2 or a.shape[0] != a.shape[1]:
-        msg = f"{name} has the shape {tuple(a.shape)}, where a solver expected 2-D and square"
+        msg = f"{name} must be a square matrix: expected 2-D with equal sides, not {tuple(a.shape)}"
         raise ValueError(msg)
     return int(a.shape[0])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import matmul
 from typing import Any
 
 from . import _driver
@@ -55,9 +56,8 @@ def linear_map(a: Any, name: str, space: Space) -> LinearMap:
     require_reachable(own_kind, name, space.device)
     matrix = own_kind.factor(a if own_kind.is_sparse(a) else own_kind.dense(a, name), space.dtype)
     _require_size(matrix, name, space)
-    return lambda _, source, target: _apply(
-        matrix.__matmul__, name, space, own_kind, source, target
-    )
+    apply = partial(_apply, partial(matmul, matrix), name, space, own_kind)
+    return lambda _, source, target: apply(source, target)
 
 
 def _require_size(a: Any, name: str, space: Space) -> None:

@@ -1,5 +1,6 @@
 """Sets up once, and solves many times."""
 
+import sys
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
@@ -41,9 +42,11 @@ def _type_for(dtype: DTypeLike | None, *operands: Any) -> str:
 
 
 def _wants_framework(a: Any) -> bool:
-    """Whether x on the host follows b's framework. With a matrix of SciPy's it is NumPy's."""
-    kind = kind_of(a) if not is_operator(a, "A") else None
-    return kind is None or isinstance(a, Coo) or (kind is not HOST and kind.is_sparse(a))
+    """Whether x on the host is of b's kind. With a matrix that SciPy takes, it is NumPy's."""
+    if isinstance(a, Coo) or is_operator(a, "A"):
+        return True
+    kind = kind_of(a)
+    return kind is not HOST and kind.is_sparse(a)
 
 
 class Solver:
@@ -118,6 +121,9 @@ class Solver:
     def _set_up(self, function: str, *arguments: object) -> None:
         try:
             call(function, *arguments)
+        except MemoryError:
+            self._device.expect(sys.maxsize)  # so that it is closed, with whatever it has taken
+            raise
         except ValueError as error:
             if self._type == COMPLEX:
                 note = "; this is A's real form, whose rows 2i and 2i + 1 stand for row i"
@@ -214,8 +220,7 @@ class Solver:
             outcomes[0].size = sizeof(_abi.Result)
             self._device.expect(self.device_bytes + _WORK_VECTORS * (k - 1) * space.bytes)
             try:
-                arguments = self._solver, k, rhs.address, x.address, options, outcomes
-                self._maps.serve(solve, "solve_many", *arguments)
+                self._maps.solve(solve, self._solver, k, rhs.address, x.address, options, outcomes)
             finally:
                 self._describe()  # a solve may replace the preconditioner
             for outcome in outcomes:
@@ -234,7 +239,7 @@ class Solver:
 
     def _apply_inverse(self, kind: Kind, pairs: Iterable[tuple[int, int]]) -> None:
         for r, z in pairs:
-            if self.preconditioner == "callback":
+            if self._maps.inverse is not None:
                 self._maps.inverse(kind, r, z)
             else:
                 call("precondition", self._solver, r, z)
@@ -260,14 +265,15 @@ class Solver:
         A preconditioner of the caller's stays, unless `preconditioner` is another to replace it.
         """
         with self._in_use(), self._described(A) as matrix:
-            maps = {"product": linear_map(A, "A", self._space)} if matrix.product else {}
+            product = linear_map(A, "A", self._space) if matrix.product else None
+            inverse = self._maps.inverse
             if preconditioner is not None:
-                if isinstance(preconditioner, str) or self.preconditioner != "callback":
+                if isinstance(preconditioner, str) or inverse is None:
                     msg = "only a matrix or an operator can replace another as the preconditioner"
                     raise ValueError(msg)
-                maps["inverse"] = linear_map(preconditioner, "M", self._space)
+                inverse = linear_map(preconditioner, "M", self._space)
             self._set_up("solver_update", self._solver, matrix, bool(keep_preconditioner))
-            vars(self._maps).update(maps)
+            self._maps.product, self._maps.inverse = product, inverse
 
     def close(self) -> None:
         """Free the device's memory now, without waiting for the garbage collector."""

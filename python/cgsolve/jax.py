@@ -60,7 +60,9 @@ def _kernel(settings: Settings, keep: bool) -> Callable[..., Any]:
             return (jnp.moveaxis(x.reshape(columns.shape), 1, 0), ticket), (True, False)
 
         def solve_one(index: jax.Array) -> Any:
-            pick = lambda each, is_batched: each[index] if is_batched else each  # noqa: E731
+            def pick(operand: jax.Array, is_batched: bool) -> jax.Array:
+                return operand[index] if is_batched else operand
+
             return single(*jax.tree.map(pick, operands, tuple(in_batched)))
 
         return jax.lax.map(solve_one, jnp.arange(size)), (True, True)
@@ -100,6 +102,7 @@ def _solve_system(settings: Settings, A: Any, b: jax.Array, coordinates: Any) ->
     a = entries_of(A, "A")
     check_system(a, b)
     dtype = jnp.result_type(a.data, b, float)
+    # Values narrower than float32 are widened, but float32 tells the library how they were rounded.
     values = a.data.astype(jnp.promote_types(jnp.result_type(a.data, float), jnp.float32))
     if coordinates is not None and coordinates.ndim == 2 and coordinates.shape[1] not in (2, 3):
         coordinates = coordinates.T  # which the callback could not do on a GPU

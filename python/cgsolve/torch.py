@@ -73,6 +73,7 @@ class _Solve(torch.autograd.Function):
         return by_values.to(values.dtype), y, None, None
 
 
+@torch.compiler.disable  # torch.compile cannot trace a call through ctypes
 def solve(
     A: torch.Tensor,
     b: torch.Tensor,

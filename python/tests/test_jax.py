@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import cgsolve
 from cgsolve import _xla
 
-jax = pytest.importorskip("jax", minversion="0.8")
+jax = pytest.importorskip("jax", minversion="0.10")
 jnp = jax.numpy
 sparse = pytest.importorskip("jax.experimental.sparse")
 

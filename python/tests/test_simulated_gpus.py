@@ -76,6 +76,7 @@ def driver(monkeypatch):
 
     def open_device(device, name, threads):
         really_open(device, "cpu", threads)
+        device._asked_name = name
         if name != "cpu":
             device.gpu = driver.current if name in ("auto", "cuda") else int(name[5:])
             device.name, device.stream = f"cuda:{device.gpu}", 100 + len(driver.opened)
@@ -186,8 +187,9 @@ def test_auto_follows_the_callers_operators(driver, a):
     unknown = SimpleNamespace(shape=a.shape, matvec=a.dot)
     assert Solver(unknown).device == Solver(a).device == "cuda:0"
     assert Solver(aslinearoperator(a)).device == Solver(a, preconditioner=a).device == "cpu"
-    cg(unknown, np.ones(a.shape[0]), threads=1)
-    assert all(device.threads == 0 for device in driver.opened)
+    driver.opened.clear()
+    cg(unknown, np.ones(a.shape[0]), threads=7)
+    assert not driver.opened
 
 
 def test_xlas_buffers_are_solved_in_place_after_its_stream(driver, set_ups, a, block):

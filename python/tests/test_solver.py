@@ -129,3 +129,11 @@ def test_coordinates_come_either_way_round():
         Solver(a, coordinates=points.ravel())
     with pytest.raises(ValueError, match="7 points"):
         Solver(a, coordinates=points[:7])
+
+
+def test_a_closed_solvers_handle_serves_the_next_with_the_same_threads(a):
+    def handle(threads):
+        with Solver(a, threads=threads) as solver:
+            return solver._device
+
+    assert handle(1) is handle(1) is not handle(2)

@@ -147,6 +147,25 @@ def test_the_set_up_lasts_as_long_as_the_graph(a, b, device, set_ups):
     assert ([solver() for solver in set_ups], x.grad_fn) == ([None, None], None)
 
 
+def test_works_inside_a_compiled_function(a, b):
+    a, rhs = a.tocoo(), torch.tensor(b, requires_grad=True)
+    matrix = tensor_of(a, "cpu")
+    torch.compile(lambda rhs: cgsolve.torch.solve(matrix, 2 * rhs).sum(), backend="eager")(
+        rhs
+    ).backward()
+    np.testing.assert_allclose(a @ array(rhs.grad), 2, rtol=1e-6)
+
+
+def test_the_gradient_of_a_projected_solve_is_the_pseudoinverses(a, b):
+    closed = sp.coo_matrix(a - sp.diags(a @ np.ones(len(b))))
+    rhs = torch.tensor(b, requires_grad=True)
+    x = cgsolve.torch.solve(tensor_of(closed, "cpu"), rhs, project_rhs=True, rtol=1e-11)
+    x.backward(torch.tensor(b**2))
+    np.testing.assert_allclose(
+        array(rhs.grad), np.linalg.pinv(closed.toarray(), 1e-10) @ b**2, atol=1e-8
+    )
+
+
 def test_survives_hooks_on_saved_tensors(a, b):
     rhs = torch.tensor(b, requires_grad=True)
     with torch.autograd.graph.saved_tensors_hooks(torch.clone, torch.clone):
