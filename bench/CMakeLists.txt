@@ -1,5 +1,5 @@
-add_library(cgsolve_measuring STATIC blocks.c copy.c files.c iteration.c report.c solution.c
-                                     standard.c system.c timer.c)
+add_library(cgsolve_measuring STATIC blocks.c copy.c files.c iteration.c many.c report.c
+                                     solution.c standard.c system.c timer.c)
 target_include_directories(cgsolve_measuring PUBLIC .)
 target_link_libraries(cgsolve_measuring PUBLIC cgsolve_vendor cgsolve_io_static)
 

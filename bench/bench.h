@@ -13,6 +13,7 @@ struct bench {
     void *stream;          /* NULL on the CPU */
     struct vendor *vendor; /* NULL without a rival */
     int repeats;
+    int vectors;      /* for run_many, or 0 */
     double copy_rate; /* bytes read and written in a microsecond */
 };
 
@@ -95,6 +96,7 @@ void run_iteration(const struct bench *bench, const struct system *system,
 double run_solution(const struct bench *bench, const struct system *system,
                     const struct targets *targets);
 void run_update(const struct bench *bench, const struct system *system);
+void run_many(const struct bench *bench, const struct system *system);
 void run_files(const struct bench *bench, const char *matrix, const char *rhs,
                const char *coordinates);
 void run_size(const struct bench *bench, int power);

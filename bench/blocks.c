@@ -2,6 +2,7 @@
 #include "blocks.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
 #include "generate/matrices.h"
@@ -77,7 +78,13 @@ static void run_ours(const void *context, enum block block, const struct operand
 static void race(const struct bench *bench, const struct system *system, const cgsolve_matrix *csr,
                  const struct operands *in)
 {
-    struct ours ours = {.device = bench->device};
+    /* Like the vendor's, our calls are given the stream. */
+    const cgsolve_device_options on_stream = {
+        .size = sizeof on_stream, .threads = omp_get_max_threads(), .stream = bench->stream};
+    cgsolve_device_info info = {.size = sizeof info};
+    cgsolve_device_describe(bench->device, &info);
+    struct ours ours = {0};
+    REQUIRE(cgsolve_device_open(info.name, &on_stream, &ours.device, &error));
     REQUIRE(cgsolve_operator_create(ours.device, &system->matrix, in->precision, &ours.a, &error));
     const struct contestant contestant = {"cgsolve", run_ours, &ours, CGSOLVE_DOUBLE};
     const bool has_target = bench->vendor && in->n >= 1 << FIRST_TARGET_POWER;
@@ -96,6 +103,7 @@ static void race(const struct bench *bench, const struct system *system, const c
         report_end();
     }
     cgsolve_operator_destroy(ours.a);
+    cgsolve_device_close(ours.device);
 }
 
 void run_blocks(const struct bench *bench, int power)

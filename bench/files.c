@@ -82,6 +82,8 @@ void run_files(const struct bench *bench, const char *matrix, const char *rhs,
     report_number("points", ", %.0f points", coordinates ? (double)system.points : NAN);
     run_solution(bench, &system, &(struct targets){0});
     run_update(bench, &system);
+    if (bench->vectors > 0)
+        run_many(bench, &system);
     report_end();
     system_destroy(&system);
 }

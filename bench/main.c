@@ -26,6 +26,7 @@ static const char usage[] =
     "  --from P, --to P  blocks and sizes run from 2^P rows to 2^P (10 and 26)\n"
     "  --step P          in steps of 2^P (2)\n"
     "  --coordinates F   the positions of the nodes, for systems from files\n"
+    "  --vectors N       also solve those for N right-hand sides, one by one and in one call\n"
     "  --device NAME     auto, cpu, cuda or cuda:N\n"
     "  --threads N       CPU threads\n"
     "  --repeats N       runs in each median (5)\n"
@@ -37,7 +38,7 @@ enum part { ITERATION, SOLUTION, BUILDING_BLOCKS, SIZES, OVERHEAD, PARTS };
 
 struct options {
     bool parts[PARTS];
-    int from, to, step, threads, repeats;
+    int from, to, step, threads, repeats, vectors;
     const char *device, *coordinates;
     bool no_vendor, json;
 };
@@ -57,13 +58,19 @@ static void choose_parts(bool parts[PARTS], char *list)
 
 static struct options parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"only", required_argument, NULL, 'o'},    {"from", required_argument, NULL, 'f'},
-        {"to", required_argument, NULL, 't'},      {"step", required_argument, NULL, 's'},
-        {"device", required_argument, NULL, 'd'},  {"coordinates", required_argument, NULL, 'c'},
-        {"threads", required_argument, NULL, 'T'}, {"repeats", required_argument, NULL, 'r'},
-        {"no-vendor", no_argument, NULL, 'V'},     {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
+    static const struct option known[] = {{"only", required_argument, NULL, 'o'},
+                                          {"from", required_argument, NULL, 'f'},
+                                          {"to", required_argument, NULL, 't'},
+                                          {"step", required_argument, NULL, 's'},
+                                          {"device", required_argument, NULL, 'd'},
+                                          {"coordinates", required_argument, NULL, 'c'},
+                                          {"threads", required_argument, NULL, 'T'},
+                                          {"repeats", required_argument, NULL, 'r'},
+                                          {"no-vendor", no_argument, NULL, 'V'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"vectors", required_argument, NULL, 'v'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {NULL, 0, NULL, 0}};
     struct options options = {.from = 10, .to = 26, .step = 2, .repeats = 5, .device = "auto"};
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;)
         switch (letter) {
@@ -90,6 +97,9 @@ static struct options parse_options(int argc, char **argv)
             break;
         case 'r':
             options.repeats = (int)require_integer("--repeats", optarg, 1, MAX_REPEATS);
+            break;
+        case 'v':
+            options.vectors = (int)require_integer("--vectors", optarg, 1, 1024);
             break;
         case 'V':
             options.no_vendor = true;
@@ -157,7 +167,7 @@ static void run_standard_set(const struct bench *bench, const bool parts[PARTS])
 
 static struct bench open_bench(const struct options *options)
 {
-    struct bench bench = {.repeats = options->repeats};
+    struct bench bench = {.repeats = options->repeats, .vectors = options->vectors};
     const cgsolve_device_options wanted = {.size = sizeof wanted, .threads = options->threads};
     REQUIRE(cgsolve_device_open(options->device, &wanted, &bench.device, &error));
     if (options->threads)

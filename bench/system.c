@@ -50,8 +50,9 @@ void system_destroy(struct system *system)
 cgsolve_solver *system_solver(const struct system *system, cgsolve_preconditioner preconditioner,
                               cgsolve_precision precision)
 {
-    const cgsolve_setup_options options = {sizeof options,      preconditioner, precision,
-                                           system->coordinates, system->points, system->dimensions};
+    const cgsolve_setup_options options = {sizeof options, preconditioner,
+                                           precision,      .coordinates = system->coordinates,
+                                           system->points, system->dimensions};
     cgsolve_solver *solver;
     REQUIRE(cgsolve_solver_create(system->device, &system->matrix, &options, &solver, &error));
     return solver;

@@ -56,7 +56,8 @@ typedef enum cgsolve_status {
     CGSOLVE_INVALID_FILE = 13, /* this and the next two come from cgsolve_io.h */
     CGSOLVE_FOREIGN_FILE = 14, /* the output would replace a file that cgsolve did not write */
     CGSOLVE_WRITE_FAILED = 15,
-    CGSOLVE_INVALID_COORDINATES = 16
+    CGSOLVE_INVALID_COORDINATES = 16,
+    CGSOLVE_CALLBACK_FAILED = 17 /* a cgsolve_callback did not return 0 */
 } cgsolve_status;
 
 typedef struct cgsolve_error {
@@ -70,9 +71,10 @@ typedef struct cgsolve_device cgsolve_device;
 
 typedef struct cgsolve_device_options {
     uint64_t size;
-    int64_t threads; /* CPU threads, at most 4096; 0 takes all usable cores */
+    /* CPU threads, at most 4096; 0 takes all usable cores. Fewer are used if no more can start. */
+    int64_t threads;
     /* The cudaStream_t that all work is queued on, which must outlive the device. NULL makes a
-     * stream that is ordered with CUDA's default one. */
+     * stream that is ordered with CUDA's default one, be that the legacy or the per-thread one. */
     void *stream;
 } cgsolve_device_options;
 
@@ -109,6 +111,25 @@ CGSOLVE_API void cgsolve_device_free(cgsolve_device *device, void *memory);
 CGSOLVE_API cgsolve_status cgsolve_device_copy(cgsolve_device *device, void *to, const void *from,
                                                size_t bytes, cgsolve_error *error);
 
+/* ---- The caller's own operators -------------------------------------------------------------- */
+
+/* Where the vectors lie that the caller's code is handed. On the CPU the two are the same. */
+typedef enum cgsolve_memory { CGSOLVE_HOST_MEMORY = 0, CGSOLVE_DEVICE_MEMORY = 1 } cgsolve_memory;
+
+/* A linear map that the caller applies: the matrix A, or a preconditioner's rough inverse of it.
+ * The library copies this struct, and calls `apply` only within a solve, on the solving thread,
+ * with the current CUDA device and the rounding mode as the caller had them. */
+typedef struct cgsolve_callback {
+    uint64_t size;
+    /* Writes all n values of `out`, in the caller's own units, and leaves `in` as it is. In device
+     * memory it queues that work on `stream`, and need not wait for it. Anything but 0 ends the
+     * call with CGSOLVE_CALLBACK_FAILED. It may use the library, but not the solver that calls it.
+     */
+    int (*apply)(void *context, const double *in, double *out, void *stream);
+    void *context;
+    int64_t memory; /* a cgsolve_memory */
+} cgsolve_callback;
+
 /* ---- Matrices -------------------------------------------------------------------------------- */
 
 typedef enum cgsolve_precision { CGSOLVE_DOUBLE = 0, CGSOLVE_SINGLE = 1 } cgsolve_precision;
@@ -125,7 +146,10 @@ typedef enum cgsolve_format {
     /* In these three, entries come in any order, and repeated ones are summed. */
     CGSOLVE_CSR = 3, /* pointers, columns, values */
     CGSOLVE_CSC = 4, /* pointers, rows, values */
-    CGSOLVE_COO = 5  /* rows, columns, values */
+    CGSOLVE_COO = 5, /* rows, columns, values */
+    /* No entries, but n and `product`. Nothing then checks that A is symmetric, and the only
+     * preconditioners are none, which CGSOLVE_AUTO takes, and a callback. */
+    CGSOLVE_MATRIX_FREE = 6
 } cgsolve_format;
 
 typedef enum cgsolve_triangle {
@@ -161,6 +185,8 @@ typedef struct cgsolve_matrix {
     int64_t width;  /* 0 means n; columns past it are zero */
     int64_t stride; /* 0 means width for diagonals, and `diagonals` for a band */
     int64_t superdiagonals;
+
+    const cgsolve_callback *product; /* matrix-free: out = A in */
 } cgsolve_matrix;
 
 /* ---- Setting up ------------------------------------------------------------------------------ */
@@ -174,7 +200,8 @@ typedef enum cgsolve_preconditioner {
     CGSOLVE_JACOBI = 2,
     CGSOLVE_MULTIGRID = 3, /* for 2-D and 3-D grids */
     CGSOLVE_CHOLESKY = 4,  /* for narrow bands, also periodic or renumbered ones */
-    CGSOLVE_AMG = 5        /* algebraic multigrid, for any matrix */
+    CGSOLVE_AMG = 5,       /* algebraic multigrid, for any matrix */
+    CGSOLVE_CALLBACK = 100 /* the caller's, which `inverse` selects */
 } cgsolve_preconditioner;
 
 /* Bits of `warnings` in cgsolve_solver_info and cgsolve_result. */
@@ -203,6 +230,10 @@ typedef struct cgsolve_setup_options {
      * coordinates[k * dimensions], and dimensions is 2 or 3. */
     const double *coordinates;
     int64_t points, dimensions;
+    /* The caller's preconditioner, out = M^-1 in, with `preconditioner` left at CGSOLVE_AUTO. It
+     * must be positive definite, or have the sign of A. It may vary from one call to the next.
+     * With this or a matrix-free A, the iteration is in double. */
+    const cgsolve_callback *inverse;
 } cgsolve_setup_options;
 
 typedef struct cgsolve_solver_info {
@@ -211,7 +242,7 @@ typedef struct cgsolve_solver_info {
     int64_t nonzeros; /* this and the next two count nonzero values, in both triangles */
     int64_t diagonals;
     int64_t half_bandwidth;
-    const char *storage;    /* "diagonals", "row table" or "sliced rows" */
+    const char *storage;    /* "diagonals", "row table", "sliced rows" or "matrix-free" */
     int32_t preconditioner; /* a cgsolve_preconditioner; never CGSOLVE_AUTO */
     uint32_t warnings;
     /* For a report: "64 x 64 x 32 grid, 7 levels", or "no grid found", or "". */
@@ -255,7 +286,7 @@ typedef enum cgsolve_reason {
     CGSOLVE_STAGNATED = 2,       /* rounding keeps the tolerance out of reach; x is the best */
     CGSOLVE_NOT_POSITIVE_DEFINITE = 3, /* A is indefinite, or singular with no solution for b */
     CGSOLVE_OVERFLOW = 4,              /* the solution does not fit in a double */
-    CGSOLVE_INTERRUPTED = 5,           /* the monitor asked to stop; x is the last iterate */
+    CGSOLVE_INTERRUPTED = 5,           /* the caller asked to stop; x is the last iterate */
     CGSOLVE_PRECONDITIONER_FAILED = 6  /* it proved not to be positive; A is not blamed */
 } cgsolve_reason;
 
@@ -269,10 +300,15 @@ typedef struct cgsolve_progress {
     int64_t count; /* at least 1 */
     const double *residual_norms;
     double tolerance; /* max(rtol |b|, atol); the solve may aim lower */
+    int64_t vector;   /* which of those of cgsolve_solve_many this is, from 0 */
 } cgsolve_progress;
 
 /* Called on the solving thread. Return 0 to go on, and anything else to stop. */
 typedef int (*cgsolve_monitor)(void *context, const cgsolve_progress *progress);
+
+/* The same, but once for each iteration, from 1 on, with its x. That is ready when the call begins,
+ * and lasts until it returns. Observing slows a solve, and changes no bit of it. */
+typedef int (*cgsolve_observer)(void *context, int64_t vector, int64_t iteration, const double *x);
 
 typedef struct cgsolve_solve_options {
     uint64_t size;
@@ -281,10 +317,12 @@ typedef struct cgsolve_solve_options {
     int64_t max_iterations; /* the default, -1, means max(10000, 100 n) */
     int64_t use_guess;      /* nonzero starts from what x holds; the default starts from zero */
     cgsolve_monitor monitor;
-    void *context; /* handed to the monitor */
+    void *context; /* handed to the monitor and the observer */
     /* Nonzero first removes from b its mean on each connected part of A whose rows sum to zero.
      * What is left counts as b in the tolerance and in the result. The caller's b is unchanged. */
     int64_t project_rhs;
+    cgsolve_observer observer;
+    int64_t observer_memory; /* a cgsolve_memory */
 } cgsolve_solve_options;
 
 /* Fills in the defaults. Call as cgsolve_solve_options_init(&options, sizeof options). */
@@ -304,16 +342,36 @@ typedef struct cgsolve_result {
     /* The norm of b's part in the null space, if project_rhs removed it, or if it is the cause of
      * CGSOLVE_NOT_POSITIVE_DEFINITE, when x is the least-squares solution. Otherwise 0. */
     double imbalance;
+    /* From cgsolve_solve_many, as in cgsolve_estimates. cgsolve_solve spares the time, and gives
+     * NaN. */
+    double condition_estimate, energy_error_estimate;
 } cgsolve_result;
 
 /* Solves Ax = b, and returns when x is ready. It allocates only to replace a preconditioner, to
- * project b, to centre x along a null vector, or to look into weak couplings. b and x hold n
- * values, and may be the same array. CGSOLVE_OK means that x and *result are written, not that x
- * converged: look at result->reason. A refusal leaves x as it was. `options` and `result` may be
- * NULL. */
+ * project b, to centre x along a null vector, to look into weak couplings, or for an observer. b
+ * and x hold n values, and may be the same array. CGSOLVE_OK means that x and *result are written,
+ * not that x converged: look at result->reason. A refusal leaves x as it was. `options` and
+ * `result` may be NULL. */
 CGSOLVE_API cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
                                          const cgsolve_solve_options *options,
                                          cgsolve_result *result, cgsolve_error *error);
+
+/* Solves for `count` vectors, which lie one after another in b and in x. Each gets the bits that
+ * cgsolve_solve would give it in its turn. Where it pays and there is room, several share each pass
+ * over the matrix, and their reports to the monitor alternate. A history starts again from 0 if an
+ * earlier vector has replaced the preconditioner. A request to stop ends them all as
+ * CGSOLVE_INTERRUPTED, unless they have ended. A failure's message names the vector, and those
+ * before it are solved. `results` is NULL, or an array whose first member has its `size` set. */
+CGSOLVE_API cgsolve_status cgsolve_solve_many(cgsolve_solver *solver, int64_t count,
+                                              const double *b, double *x,
+                                              const cgsolve_solve_options *options,
+                                              cgsolve_result *results, cgsolve_error *error);
+
+/* z = M^-1 r by the solver's preconditioner alone, for another method or another solver. It is
+ * symmetric, has the sign of A, and is near its inverse. Multigrid works in float, and is linear to
+ * that precision. r and z hold n values, and may be the same array. Returns when z is ready. */
+CGSOLVE_API cgsolve_status cgsolve_precondition(cgsolve_solver *solver, const double *r, double *z,
+                                                cgsolve_error *error);
 
 /* What CG's own coefficients tell of the last solve. NaN where it took no step. */
 typedef struct cgsolve_estimates {

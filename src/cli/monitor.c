@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clock.h"
 #include "messages.h"
 #include "progress.h"
 
@@ -24,11 +25,6 @@ void catch_interrupts(void)
     sigaction(SIGTERM, &action, NULL);
 }
 
-bool was_interrupted(void)
-{
-    return interrupted;
-}
-
 static void record(struct monitor *monitor, const cgsolve_progress *progress)
 {
     monitor->tolerance = progress->tolerance;
@@ -43,9 +39,14 @@ static void record(struct monitor *monitor, const cgsolve_progress *progress)
            progress->count * sizeof(double));
 }
 
-int watch_solve(void *context, const cgsolve_progress *progress)
+int watch_solves(void *monitors, const cgsolve_progress *progress)
 {
-    record(context, progress);
-    show_progress(context);
-    return was_interrupted();
+    struct monitor *monitor = (struct monitor *)monitors + progress->vector;
+    if (progress->first == 0) {
+        monitor->started = seconds_now();
+        monitor->length_at_start = progress->count;
+    }
+    record(monitor, progress);
+    show_progress(monitor);
+    return interrupted;
 }

@@ -9,12 +9,12 @@ struct monitor {
     double *history; /* from malloc */
     int64_t length, capacity;
     double tolerance;
-    double started;
+    double started;          /* the time of its first report, */
+    int64_t length_at_start; /* and its length after that */
 };
 
 /* Until this call, the two signals end the program as usual, and nothing has been written. */
 void catch_interrupts(void);
-bool was_interrupted(void);
 
-/* A cgsolve_monitor, whose context is a struct monitor. */
-int watch_solve(void *context, const cgsolve_progress *progress);
+/* A cgsolve_monitor, whose context is a struct monitor for each right-hand side. */
+int watch_solves(void *monitors, const cgsolve_progress *progress);

@@ -51,14 +51,15 @@ void show_progress(const struct monitor *monitor)
     const double now = seconds_now();
     if (last_refresh == 0)
         last_refresh = now; /* a quick solve shows no line */
-    if (now - last_refresh < REFRESH_SECONDS)
+    if (now - last_refresh < REFRESH_SECONDS || monitor->length == monitor->length_at_start)
         return;
     last_refresh = now;
     if (monitor->run->options.quiet || !isatty(STDERR_FILENO))
         return;
 
     const int64_t iteration = monitor->length - 1, vectors = monitor->run->rhs->count;
-    const double rate = (double)iteration / (now - monitor->started);
+    const double rate =
+        (double)(monitor->length - monitor->length_at_start) / (now - monitor->started);
     char which[48] = "", time_left[32], line[192];
     if (vectors > 1)
         snprintf(which, sizeof which, "%" PRId64 "/%" PRId64 " ", monitor->vector + 1, vectors);

@@ -1,8 +1,7 @@
-/* Solves for each right-hand side in turn, and sums the outcomes up. */
+/* Solves for all the right-hand sides, and sums the outcomes up. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "clock.h"
 #include "messages.h"
 #include "monitor.h"
 #include "progress.h"
@@ -35,39 +34,38 @@ static long double norm(const double *values, int64_t n)
     return sqrtl(sum);
 }
 
-static cgsolve_result solve_one(struct run *run, int64_t v)
+static cgsolve_result *solve_each(struct run *run, struct monitor *monitors)
 {
-    struct monitor monitor = {.run = run, .vector = v, .started = seconds_now()};
+    for (int64_t v = 0; v < run->rhs->count; v++)
+        monitors[v] = (struct monitor){.run = run, .vector = v};
     cgsolve_solve_options options = run->options.solve;
     options.use_guess = run->guess != NULL;
-    options.monitor = watch_solve;
-    options.context = &monitor;
-    const bool skipped = was_interrupted(); /* its x stays, and still gets a true residual */
-    if (skipped)
-        options.max_iterations = 0;
+    options.monitor = watch_solves;
+    options.context = monitors;
 
-    const int64_t start = v * run->rhs->n;
-    cgsolve_result result = {.size = sizeof result};
+    cgsolve_result *results = one_for_each(run, sizeof *results);
+    results->size = sizeof *results;
     cgsolve_error error;
-    const cgsolve_status status = cgsolve_solve(run->solver, run->rhs->values + start,
-                                                run->x + start, &options, &result, &error);
+    const cgsolve_status status = cgsolve_solve_many(run->solver, run->rhs->count, run->rhs->values,
+                                                     run->x, &options, results, &error);
     require(run, status,
             (run->guess && status == CGSOLVE_INVALID_GUESS ? run->guess : run->rhs)->name, &error);
-    if (skipped && result.reason == CGSOLVE_ITERATION_LIMIT) {
-        result.reason = CGSOLVE_INTERRUPTED;
-        result.explanation = "a signal stopped the solve";
-    }
+    return results;
+}
 
-    run->each.history[v] = monitor.history;
-    run->each.tolerance[v] = monitor.tolerance;
-    run->each.status[v] = cgsolve_reason_name(result.reason);
-    run->each.iterations[v] = result.iterations;
-    run->each.relative_residual[v] = result.relative_residual;
-    run->each.imbalance[v] = result.imbalance;
-    if (result.imbalance > 0)
+static void keep_outcome(struct run *run, const struct monitor *monitor,
+                         const cgsolve_result *result)
+{
+    const int64_t v = monitor->vector, n = run->rhs->n;
+    run->each.history[v] = monitor->history;
+    run->each.tolerance[v] = monitor->tolerance;
+    run->each.status[v] = cgsolve_reason_name(result->reason);
+    run->each.iterations[v] = result->iterations;
+    run->each.relative_residual[v] = result->relative_residual;
+    run->each.imbalance[v] = result->imbalance;
+    if (result->imbalance > 0)
         run->each.relative_imbalance[v] =
-            (double)(result.imbalance / norm(run->rhs->values + start, run->rhs->n));
-    return result;
+            (double)(result->imbalance / norm(run->rhs->values + v * n, n));
 }
 
 static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
@@ -89,11 +87,10 @@ static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
         fmax(run->worst_relative_imbalance, run->each.relative_imbalance[v]);
     worst->warnings |= result->warnings;
 
-    cgsolve_estimates estimates = {.size = sizeof estimates};
-    cgsolve_solver_estimate(run->solver, &estimates);
     cgsolve_solution *solution = &run->solution;
-    solution->condition_estimate = fmax(solution->condition_estimate, estimates.condition);
-    solution->energy_error_estimate = fmax(solution->energy_error_estimate, estimates.energy_error);
+    solution->condition_estimate = fmax(solution->condition_estimate, result->condition_estimate);
+    solution->energy_error_estimate =
+        fmax(solution->energy_error_estimate, result->energy_error_estimate);
     solution->solve_seconds += result->solve_seconds;
 }
 
@@ -126,12 +123,16 @@ void solve_all(struct run *run)
     run->solution.condition_estimate = run->solution.energy_error_estimate = NAN;
 
     catch_interrupts();
+    struct monitor *monitors = one_for_each(run, sizeof *monitors);
+    cgsolve_result *results = solve_each(run, monitors);
     bool left_untried = false;
     for (int64_t v = 0; v < run->rhs->count; v++) {
-        const cgsolve_result result = solve_one(run, v);
-        left_untried |= result.iterations == 0 && result.reason != CGSOLVE_CONVERGED;
-        keep_worst(run, v, &result);
+        left_untried |= results[v].iterations == 0 && results[v].reason != CGSOLVE_CONVERGED;
+        keep_outcome(run, &monitors[v], &results[v]);
+        keep_worst(run, v, &results[v]);
     }
+    free(results);
+    free(monitors);
     clear_progress();
     cgsolve_solver_describe(run->solver, &run->solver_info);
     if (left_untried) /* the others' estimates say nothing of its error */

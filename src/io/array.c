@@ -1,12 +1,13 @@
 #include "io/array.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "common/memory_limit.h"
 
 enum { LARGE_BYTES = 4 << 20 };
 
@@ -21,29 +22,13 @@ bool is_whole(double number)
     return fabs(number) < 0x1p62 && number == (double)(int64_t)number;
 }
 
-/* The number after `label` in one of the kernel's files, or INT64_MAX if there is none. */
-static int64_t kernel_figure(const char *path, const char *label)
-{
-    char text[512] = "";
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return INT64_MAX;
-    const size_t length = fread(text, 1, sizeof text - 1, file);
-    fclose(file);
-    const char *found = length ? strstr(text, label) : NULL;
-    const int64_t figure = found ? strtoll(found + strlen(label), NULL, 10) : 0;
-    return figure > 0 ? figure : INT64_MAX;
-}
-
-/* Linux grants more memory than it has, and kills the process that uses it. Under RLIMIT_AS, by
- * contrast, the allocation itself fails. */
+/* Under RLIMIT_AS the allocation itself fails, and needs no check. */
 static bool fits_in_memory(struct task *task, int64_t bytes)
 {
     if (bytes < LARGE_BYTES)
         return true;
     const int64_t machine = product(kernel_figure("/proc/meminfo", "MemAvailable:"), 1024);
-    const int64_t container = kernel_figure("/sys/fs/cgroup/memory.max", "");
-    const int64_t at_hand = machine < container ? machine : container;
+    const int64_t at_hand = within_memory_limit(machine);
     return bytes < at_hand ||
            FAIL(task, CGSOLVE_NO_MEMORY,
                 "too large: it needs %" PRId64 " bytes of memory, and %" PRId64 " are at hand",

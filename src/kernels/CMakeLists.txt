@@ -1,10 +1,9 @@
 # The kernels and the back ends, as object libraries. Sets CGSOLVE_KERNELS to them, and
 # CGSOLVE_KERNELS_LINK to what they need.
 set(objects)
-set(link OpenMP::OpenMP_C m)
+set(link OpenMP::OpenMP_C Threads::Threads m)
 if(CGSOLVE_HAS_CUDA)
-  find_package(Threads REQUIRED)
-  list(APPEND link CUDA::cudart_static Threads::Threads stdc++)
+  list(APPEND link CUDA::cudart_static ${CMAKE_DL_LIBS} stdc++)
 endif()
 
 macro(add_objects name)
@@ -49,14 +48,20 @@ add_kernels(matrix 64 matrix/intake.cu)
 target_sources(cgsolve_matrix_f64 PRIVATE matrix/intake.c)
 add_kernels(sorting 64)
 add_kernels(known 64)
+add_kernels(callers 64)
+add_kernels(sharing 64)
+target_sources(cgsolve_sharing_f64 PRIVATE sharing/shared_slices.c)
+add_kernels(sharing 32)
 add_kernels(parts 64)
 add_kernels(blas 64 blas/band_spmv.cu)
 add_kernels(blas 32)
 add_kernels(cholesky 64 cholesky/factor_chunks.cu cholesky/solve_chunks.cu cholesky/last_levels.cu)
 target_sources(cgsolve_cholesky_f64 PRIVATE cholesky/factor_chunks.c cholesky/solve_chunks.c)
-add_objects(cgsolve_runtime runtime/arena.c runtime/plan.c runtime/queue.c runtime/step.c
+add_objects(cgsolve_runtime runtime/arena.c runtime/call.c runtime/plan.c runtime/queue.c
+            runtime/step.c runtime/threads.c
             cpu/backend.c cpu/pool.c cpu/tiles.c cpu/wave.c blas/sliced_spmv.c cg/scalars.c
-            CUDA cuda/backend.c cuda/copy.c cuda/rewrites.c cuda/run.c cuda/finish.cu cg/scalars.cu)
+            CUDA cuda/backend.c cuda/context.c cuda/copy.c cuda/rewrites.c cuda/run.c
+            cuda/finish.cu cg/scalars.cu)
 
 set(CGSOLVE_KERNELS ${objects} PARENT_SCOPE)
 set(CGSOLVE_KERNELS_LINK ${link} PARENT_SCOPE)

@@ -1,15 +1,18 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 add_subdirectory(../kernels ${PROJECT_BINARY_DIR}/src/kernels)
 
 add_library(cgsolve_solver OBJECT
-  api/blas.c api/device.c api/names.c api/solve.c api/solver.c api/preconditioning.c
-  matrix/canonicalise.c matrix/checks.c matrix/descriptor.c matrix/one_pass.c
+  api/alone.c api/blas.c api/device.c api/many.c api/names.c api/preconditioning.c api/solve.c
+  api/solver.c
+  matrix/canonicalise.c matrix/checks.c matrix/descriptor.c matrix/matrix_free.c matrix/one_pass.c
   matrix/operator.c matrix/scale.c matrix/sliced.c
   matrix/stored.c matrix/validate.c matrix/working_copy.c sorting/sorting.c
   parts/null_space.c parts/parts.c parts/weak_links.c
   cg/configuration.c cg/doubts.c cg/estimates.c cg/fused.c cg/iteration.c cg/levels.c cg/mixed.c
-  cg/progress.c cg/restart.c cg/running.c cg/solve.c cg/verdict.c cg/workspace.c
-  preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
+  cg/observing.c cg/progress.c cg/restart.c cg/running.c cg/sharing.c cg/solve.c cg/verdict.c
+  cg/workspace.c
+  preconditioners/callback.c preconditioners/cycle.c preconditioners/jacobi.c preconditioners/table.c
   preconditioners/amg/aggregation.c preconditioners/amg/amg.c preconditioners/amg/coarsest.c
   preconditioners/amg/finest.c preconditioners/amg/galerkin.c preconditioners/amg/hierarchy.c
   preconditioners/amg/levels.c preconditioners/amg/nodes.c preconditioners/amg/units.c

@@ -69,12 +69,11 @@ START_TEST(writes_the_result_when_nobody_reads_the_messages)
 }
 END_TEST
 
-START_TEST(calls_a_lack_of_threads_a_failure_of_the_system)
+START_TEST(solves_on_one_thread_if_no_other_starts)
 {
     write_system(500000);
-    finish(start("export OMP_STACKSIZE=1000000G", SYSTEM "--threads 2 --json"), 3);
-    ASSERT_HOLDS(reported_text("error"), "--threads");
-    ck_assert(!exists("solution.h5"));
+    finish(start("export OMP_STACKSIZE=1000000G", SYSTEM "--threads 2 --rtol 1e-4"), 0);
+    ck_assert(exists("solution.h5"));
 }
 END_TEST
 
@@ -116,7 +115,7 @@ void add_output_tests(TCase *tests)
     tcase_add_test(tests, keeps_the_old_result_when_the_disk_is_full);
     tcase_add_test(tests, fails_if_the_report_is_lost);
     tcase_add_test(tests, writes_the_result_when_nobody_reads_the_messages);
-    tcase_add_test(tests, calls_a_lack_of_threads_a_failure_of_the_system);
+    tcase_add_test(tests, solves_on_one_thread_if_no_other_starts);
     tcase_add_test(tests, plots_a_curve_for_each_vector);
     tcase_add_test(tests, thins_a_long_history);
 }

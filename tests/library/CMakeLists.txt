@@ -1,7 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
-add_library(cgsolve_test_systems OBJECT cycles.c formats.c meshes.c models.c scratch.c solving.c)
+add_library(cgsolve_test_systems OBJECT amg_models.c cycles.c formats.c meshes.c models.c scratch.c
+                                        solving.c)
 target_include_directories(cgsolve_test_systems PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cgsolve_test_systems PUBLIC cgsolve_test_main OpenMP::OpenMP_C Threads::Threads)
 target_compile_options(cgsolve_test_systems PUBLIC -Wno-missing-field-initializers)
@@ -13,17 +14,19 @@ endforeach()
 
 set(libraries cgsolve_test_systems cgsolve_internals)
 
-foreach(name amg blas cholesky honesty interface known_values memory multigrid narrow null_spaces replacing
-             same_bits seams variants)
+foreach(name amg blas callbacks cholesky honesty interface known_values many memory multigrid narrow
+             null_spaces observing replacing same_bits seams variants)
   cgsolve_add_test(${name} SOURCES test_${name}.c LIBRARIES ${libraries} DEVICES cpu cuda)
 endforeach()
-target_sources(test-amg PRIVATE amg_models.c)
 cgsolve_add_test(intake SOURCES test_intake.c LIBRARIES ${libraries} DEVICES cpu cuda)
 cgsolve_add_test(verdict SOURCES test_verdict.c LIBRARIES ${libraries})
 cgsolve_add_test(waves SOURCES test_waves.c LIBRARIES ${libraries})
+cgsolve_add_test(limits SOURCES test_limits.c LIBRARIES ${libraries})
+target_link_options(test-limits PRIVATE LINKER:--wrap=pthread_create,--wrap=fopen)
 cgsolve_add_test(huge SOURCES test_huge.c LIBRARIES ${libraries} DEVICES cuda)
 target_link_options(test-memory PRIVATE LINKER:--wrap=calloc)
 if(CGSOLVE_HAS_CUDA)
+  cgsolve_add_test(streams SOURCES test_streams.c LIBRARIES ${libraries} CUDA::toolkit DEVICES cuda)
   cgsolve_add_test(no_pool SOURCES test_no_pool.c LIBRARIES ${libraries} CUDA::toolkit DEVICES cuda)
   target_link_options(test-no_pool PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)
 endif()

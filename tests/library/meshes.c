@@ -30,13 +30,7 @@ struct model shuffled(const struct model *model)
 
 void balance(struct model *model)
 {
-    const double *x = random_vector(model->n);
-    for (int i = 0; i < model->n; i++)
-        model->b[i] = model->diagonal[i] * x[i];
-    for (const struct pair *p = model->pairs; p < model->pairs + model->count; p++) {
-        model->b[p->i] += p->value * x[p->j];
-        model->b[p->j] += p->value * x[p->i];
-    }
+    memcpy(model->b, model_times(model, random_vector(model->n)), model->n * sizeof *model->b);
 }
 
 /* A bar resists stretching alone. `own` has each node's block, and a node below 0 is a wall. */

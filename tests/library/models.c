@@ -94,6 +94,18 @@ struct model scattered_model(int n, int each)
     return model;
 }
 
+double *model_times(const struct model *model, const double *x)
+{
+    double *y = scratch(model->n, sizeof *y);
+    for (int i = 0; i < model->n; i++)
+        y[i] = model->diagonal[i] * x[i];
+    for (const struct pair *p = model->pairs; p < model->pairs + model->count; p++) {
+        y[p->i] += p->value * x[p->j];
+        y[p->j] += p->value * x[p->i];
+    }
+    return y;
+}
+
 double true_residual(const struct model *model, const double *x, double *noise)
 {
     long double *r = scratch(model->n, sizeof *r), rr = 0, bb = 0, sizes = 0;

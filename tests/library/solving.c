@@ -17,9 +17,9 @@ static int record(void *context, const cgsolve_progress *progress)
 cgsolve_solver *solver_for(const struct model *model, struct request request)
 {
     const cgsolve_matrix matrix = request.matrix ? *request.matrix : as_csr(model);
-    const cgsolve_setup_options setup = {sizeof setup,      request.preconditioner,
-                                         request.precision, model->coordinates,
-                                         model->points,     model->dimensions};
+    const cgsolve_setup_options setup = {
+        sizeof setup,  request.preconditioner, request.precision, model->coordinates,
+        model->points, model->dimensions,      request.inverse};
     cgsolve_solver *solver = NULL;
     MUST(cgsolve_solver_create(request.device ? request.device : test_device, &matrix, &setup,
                                &solver, &error));
@@ -31,6 +31,8 @@ static void assert_honest(const struct model *model, const struct outcome *outco
     const cgsolve_result *result = &outcome->result;
     double noise = 0;
     const double residual = true_residual(model, outcome->x, &noise);
+    if (strcmp(outcome->storage, "matrix-free") == 0) /* whose product is rounded to double */
+        noise *= 0x1p10;
     ck_assert_msg(fabs(result->relative_residual - residual) <= 1e-9 * residual + noise,
                   "reported %g, but it is %g", result->relative_residual, residual);
     ck_assert_int_eq(result->reason == CGSOLVE_CONVERGED, result->relative_residual <= rtol);
@@ -55,13 +57,13 @@ struct outcome solve_with(cgsolve_solver *solver, const struct model *model, str
     for (int i = 0; i < model->n; i++)
         outcome.x[i] = request.guess ? request.guess[i] : NAN;
     MUST(cgsolve_solve(solver, model->b, outcome.x, &options, &outcome.result, &error));
-    assert_honest(model, &outcome, options.rtol);
 
     cgsolve_solver_info info = {.size = sizeof info};
     cgsolve_solver_describe(solver, &info);
     cgsolve_solver_estimate(solver, &outcome.estimates);
     snprintf(outcome.storage, sizeof outcome.storage, "%s", info.storage);
     snprintf(outcome.detail, sizeof outcome.detail, "%s", info.preconditioner_detail);
+    assert_honest(model, &outcome, options.rtol);
     return outcome;
 }
 

@@ -12,6 +12,7 @@ struct request {
     const double *guess;
     cgsolve_device *device;
     const cgsolve_matrix *matrix; /* the model as CSR if NULL */
+    const cgsolve_callback *inverse;
 };
 
 struct outcome {
@@ -35,6 +36,7 @@ void assert_converges(const struct outcome *outcome, int64_t most_iterations);
 void assert_same_values(const double *a, const double *b, int count); /* bit for bit */
 void assert_same_bits(const struct model *model, const struct outcome *a, const struct outcome *b);
 
+double *preconditioned(cgsolve_solver *solver, const double *r, int n);
 /* Of the preconditioner, on two vectors. Each is the model's b once `prepare` has changed it. */
 void assert_symmetric_and_positive(struct model *model, cgsolve_preconditioner kind,
                                    void (*prepare)(struct model *model));

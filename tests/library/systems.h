@@ -67,5 +67,7 @@ cgsolve_matrix describe(const struct model *model, cgsolve_matrix form);
 cgsolve_matrix as_csr(const struct model *model);
 cgsolve_matrix moved_to_device(cgsolve_matrix matrix);
 
+double *model_times(const struct model *model, const double *x);
+
 /* |b - Ax| / |b|, in long double. `noise` is how far off that itself may be. */
 double true_residual(const struct model *model, const double *x, double *noise);

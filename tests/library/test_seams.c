@@ -40,8 +40,9 @@ static void assert_solves_alike(struct lane *lane, const struct model *model,
     double *x = device_copy(model->b, bytes);
     const cgsolve_solve_options options = {sizeof options, .rtol = 1e-8, .max_iterations = 1000,
                                            .monitor = monitor, context};
-    const cgsolve_result result = solve_system(&lane->plans, (struct replacer){.pace = &lane->pace},
-                                               device_copy(model->b, bytes), x, &options);
+    struct solve solve = open_solve(&lane->plans, (struct replacer){.pace = &lane->pace},
+                                    (struct job){device_copy(model->b, bytes), x, options});
+    const cgsolve_result result = finish_solve(&solve);
     ck_assert(queue_ok(lane->work.memory.queue));
     ck_assert_int_eq(result.reason, CGSOLVE_CONVERGED);
     ck_assert_int_eq(result.iterations, expected->result.iterations);

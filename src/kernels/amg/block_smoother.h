@@ -78,27 +78,29 @@ ROW struct row scale_b_row(const struct block_smoothing *in, int i, UNUSED int f
     return row_storing(in->u, fabs(in->m.scale[i]) * in->b[i]);
 }
 
+ROW void store_defect(const struct block_smoothing *in, int i, float product)
+{
+    const float b = in->b[i], scale = in->m.scale[i], defect = b - product;
+    in->u[i] = in->unscaled ? (scale > 0 ? defect : 0) : scale > 0 ? scale * defect : -scale * b;
+}
+
 ROW struct row block_defect_row(const struct block_smoothing *in, int node, int form)
 {
     const int size = size_in(form);
     const struct summand of = {VALUES, true, in->x, 0};
     float products[LARGEST_BLOCK] = EMPTY;
     sum_row(&in->m.a, node, of, form, products);
-    FOR_LANES(r, 0, size, own_team(form)) {
-        const int i = node * size + r;
-        const float b = in->b[i], scale = in->m.scale[i], defect = b - line_of(products, r, size);
-        in->u[i] = in->unscaled ? (scale > 0 ? defect : 0)
-                   : scale > 0  ? scale * defect
-                                : -scale * b;
-    }
+    FOR_LANES(r, 0, size, own_team(form))
+        store_defect(in, node * size + r, line_of(products, r, size));
     return empty_row();
 }
 
 /* `product` is that of N and u. At an unknown that is solved where it is, u is the answer. */
-ROW float smoothed(float x, float scale, float u, float product)
+ROW void store_smoothed(const struct block_smoothing *in, int i, float product)
 {
+    const float x = in->from_zero ? 0 : in->x[i], scale = in->m.scale[i], u = in->u[i];
     const float both = (FIRST_WEIGHT + SECOND_WEIGHT) * u;
-    return scale > 0 ? fma(scale, fma(-FIRST_WEIGHT * SECOND_WEIGHT, product, both), x) : u;
+    in->x[i] = scale > 0 ? fma(scale, fma(-FIRST_WEIGHT * SECOND_WEIGHT, product, both), x) : u;
 }
 
 ROW struct row smooth_blocks_row(const struct block_smoothing *in, int node, int form)
@@ -107,10 +109,7 @@ ROW struct row smooth_blocks_row(const struct block_smoothing *in, int node, int
     const struct summand of = {CODES, true, in->u, 0};
     float products[LARGEST_BLOCK] = EMPTY;
     sum_row(&in->m.a, node, of, form, products);
-    FOR_LANES(r, 0, size, own_team(form)) {
-        const int i = node * size + r;
-        const float x = in->from_zero ? 0 : in->x[i];
-        in->x[i] = smoothed(x, in->m.scale[i], in->u[i], line_of(products, r, size));
-    }
+    FOR_LANES(r, 0, size, own_team(form))
+        store_smoothed(in, node * size + r, line_of(products, r, size));
     return empty_row();
 }

@@ -62,8 +62,8 @@ template <class T> ROW const T *held_in_register(const T *pointer)
 ROW float entry_in(const uint32_t *words, int r, struct summand of)
 {
     if (of.entries == CODES)
-        return __int_as_float(SMALL_FLOAT(int32_t, words[r / CODES_IN_WORD], r)) * CODE_UNIT;
-    return of.entries == SIZES ? fabs(__uint_as_float(words[r])) : __uint_as_float(words[r]);
+        return float_of(SMALL_FLOAT(int32_t, words[r / CODES_IN_WORD], r)) * CODE_UNIT;
+    return of.entries == SIZES ? fabs(float_of(words[r])) : float_of(words[r]);
 }
 
 /* One sum for each line of row i's blocks. */
@@ -121,17 +121,29 @@ ROW void load_entries(floats *entries, const uint32_t *line, int terms, int r, s
                                    : (floats)(of.entries == SIZES ? words & INT32_MAX : words);
 }
 
-/* Adds eight terms to the chains of each line, from `skipped` terms after the start of block k.
- * That is a constant, which saves the divisions. Terms past the row's end are masked. */
+/* Eight masks, of which the first `count` are set. */
+ROW const int32_t *terms_inside(int count)
+{
+    static const int32_t window[2 * CHAINS] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    return &window[count < CHAINS ? CHAINS - count : 0];
+}
+
+/* Each eight terms of a row, which begin `skipped` terms after the start of block k. That is a
+ * constant, which saves the divisions. */
+#define FOR_EIGHTS(k, skipped, length, size)                                        \
+    for (int k = 0, blocks = (length); k < blocks; k += CHAINS)                     \
+        FOR_UNROLLED(int skipped = 0; skipped < CHAINS * (size); skipped += CHAINS) \
+            if (skipped < (blocks - k) * (size))
+
+/* Adds eight terms to the chains of each line. Terms past the row's end are masked. */
 ROW void add_terms(const struct sparse *a, int i, struct summand of, int size, int k, int skipped,
                    floats *chains)
 {
-    static const int32_t window[2 * CHAINS] = {-1, -1, -1, -1, -1, -1, -1, -1};
     const int terms = length_of(a, i) * size, t = k * size + skipped;
     const int *columns = a->columns + a->starts[i] + k;
     const uint32_t *line = first_line(a, i, of, size) + t;
     masks inside;
-    memcpy(&inside, &window[terms - t < CHAINS ? CHAINS - (terms - t) : 0], sizeof inside);
+    memcpy(&inside, terms_inside(terms - t), sizeof inside);
 
     __builtin_prefetch(columns + AHEAD);
 #define X(c) of.x[(size_t)columns[(skipped + (c)) / size] * size + (skipped + (c)) % size]
@@ -151,13 +163,9 @@ ROW void add_terms(const struct sparse *a, int i, struct summand of, int size, i
 ROW void add_row(const struct sparse *a, int i, struct summand of, int size, int parts,
                  floats (*chains)[LARGEST_BLOCK])
 {
-    const int length = length_of(a, i);
-    for (int k = 0; k < length; k += CHAINS)
-        FOR_UNROLLED(int skipped = 0; skipped < CHAINS * size; skipped += CHAINS) {
-            const unsigned t = k * size + skipped;
-            if (skipped < (length - k) * size)
-                add_terms(a, i, of, size, k, skipped, chains[t / CHAINS % parts]);
-        }
+    FOR_EIGHTS(k, skipped, length_of(a, i), size)
+        add_terms(a, i, of, size, k, skipped,
+                  chains[(unsigned)(k * size + skipped) / CHAINS % parts]);
 }
 
 ROW void sum_row(const struct sparse *a, int i, struct summand of, int form, float *sums)

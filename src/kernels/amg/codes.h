@@ -13,9 +13,7 @@
 ROW uint32_t encoded(float value, int r)
 {
     const float size = fabs(value) >= LEAST_CODED ? fabs(value) : 0, small = size * (1 / CODE_UNIT);
-    uint32_t bits = 0;
-    memcpy(&bits, &small, sizeof bits);
-    const uint32_t code = (uint32_t)(value < 0) << 7 | (bits + (1 << 19)) >> 20;
+    const uint32_t code = (uint32_t)(value < 0) << 7 | (word_of(small) + (1 << 19)) >> 20;
     return code << (24 - 8 * (r % CODES_IN_WORD));
 }
 

@@ -15,7 +15,10 @@ enum cg_update {
     START_FROM_ZERO,
     START_FROM_PROJECTED,
     START_FROM_GUESS,
+    CHOOSE_Z_UNITS,
+    CHOOSE_Q_UNITS,
     CHOOSE_BETA,
+    CHOOSE_FLEXIBLE_BETA,
     CHOOSE_ALPHA,
     TEST,
     TEST_AND_BETA_FROM_RR, /* where z is r */

@@ -39,9 +39,16 @@ ROW void begin_restart(struct cg_state *s, double goal)
     s->norm = s->peak_norm = scaled(s->best_norm, s->r_in);
     s->carried = 0;
     s->gain = 1;
+    s->has_z_units = 0;
     empty_ring(s);
     s->stop = RUNNING;
     s->skip_check = s->skip_accept = s->skip_known = 1;
+}
+
+ROW void choose_x_units(struct cg_state *s)
+{
+    s->x_in = power_of_two(s->matrix_sign, s->matrix_exponent - s->b_exponent);
+    s->x_out = power_of_two(s->matrix_sign, s->b_exponent - s->matrix_exponent);
 }
 
 ROW void choose_units(struct cg_state *s, double largest)
@@ -50,8 +57,8 @@ ROW void choose_units(struct cg_state *s, double largest)
     const int exponent = largest > 0 ? exponent_of(largest) : s->given_exponent;
     s->b.scale = power_of_two(1, -exponent);
     s->b_out = power_of_two(1, exponent);
-    s->x_in = power_of_two(s->matrix_sign, s->matrix_exponent - exponent);
-    s->x_out = power_of_two(s->matrix_sign, exponent - s->matrix_exponent);
+    s->b_exponent = exponent;
+    choose_x_units(s);
     const int apart = (int)smaller(larger(exponent - s->given_exponent, -2000), 2000);
     s->to_whole = power_of_two(1, apart);
     s->from_whole = power_of_two(1, -apart);

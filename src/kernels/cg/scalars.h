@@ -1,6 +1,7 @@
 /* The scalar side of CG: alpha, beta and the stopping tests. It runs on the device. */
 #pragma once
 
+#include "kernels/callers/scalars.h"
 #include "kernels/cg/restart_scalars.h"
 
 /* A curvature must be this many times its own noise below zero to prove the matrix indefinite. */
@@ -47,15 +48,27 @@ ROW double next_alpha(const struct cg_state *s, double pq)
     return s->rz / pq;
 }
 
-ROW void choose_beta(struct cg_state *s, double rz)
+/* Notay's flexible beta, which makes p conjugate to the last one even if M has changed. It is
+ * z.(r - previous r) / previous r.z, and so the usual one if M has not. */
+ROW double flexible_beta(const struct cg_state *s, double qz)
+{
+    return next_beta(s, -s->alpha * qz);
+}
+
+ROW void turn_by(struct cg_state *s, double beta, double rz)
 {
     if (!is_finite(rz) || rz <= 0) {
         end_restart(s, !is_finite(rz) && s->always_positive ? OVERFLOWED : BROKE_DOWN);
         return;
     }
-    s->beta = next_beta(s, rz);
+    s->beta = beta;
     s->rz = rz;
     s->length = fma(s->beta * s->beta, s->length, rz);
+}
+
+ROW void choose_beta(struct cg_state *s, double rz)
+{
+    turn_by(s, next_beta(s, rz), rz);
 }
 
 /* The curvature p.Ap / p.Mp lies between the extreme eigenvalues of the preconditioned matrix. */
@@ -160,8 +173,19 @@ ROW void update_scalars(int which, struct cg_state *s, const double *totals)
     case START_FROM_GUESS:
         start_from_guess(s, totals);
         break;
+    case CHOOSE_Z_UNITS:
+        if (!s->stop)
+            choose_z_units(s, totals);
+        break;
+    case CHOOSE_Q_UNITS:
+        if (!s->stop)
+            choose_q_units(s, totals);
+        break;
     case CHOOSE_BETA:
         choose_beta(s, totals[0]);
+        break;
+    case CHOOSE_FLEXIBLE_BETA:
+        turn_by(s, flexible_beta(s, totals[Q_DOT_Z]), totals[NEW_RZ]);
         break;
     case CHOOSE_ALPHA:
         choose_alpha(s, totals[0]);

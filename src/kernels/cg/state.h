@@ -72,7 +72,7 @@ struct cg_state {
     int stop, refused, skip_check, skip_accept, skip_known;
 
     /* The whole system, in units in which the given b is near 1. */
-    int first_bad_b, first_bad_guess, first_unsolvable, given_exponent;
+    int first_bad_b, first_bad_guess, first_unsolvable, given_exponent, b_exponent;
     struct power given_out, to_whole, from_whole; /* to the caller's; and from and to the solve's */
     double given_norm, allowed;                   /* the second is the caller's tolerance */
     double known_norm;                            /* of the known rows' residual */
@@ -103,6 +103,10 @@ struct cg_state {
     double alpha, older_alpha, beta, rz, pq;
     double length; /* p.Mp, where z = M^-1 r */
     double least_curvature, most_curvature;
+
+    /* From what the caller's own code gives to the restart's units. The flags are watched too. */
+    struct power q_in, z_in;
+    int has_q_units, has_z_units;
 
     /* The restart, in mixed precision. */
     double carried; /* takes the last direction of the restart before to these units, or 0 */

@@ -1,11 +1,14 @@
 /* The CPU back end: OpenMP threads share the tiles of each step. */
 #include <omp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 
+#include "common/memory_limit.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/tiles.h"
+#include "kernels/runtime/threads.h"
 
 /* In multiply-adds: what any row costs in loads and stores, and the work that repays waking the
  * other threads. */
@@ -13,6 +16,17 @@ enum { LEAST_ROW_COST = 8, WORTH_THREADS = 7 * TILE * LEAST_ROW_COST };
 
 static void nothing_to_do(UNUSED struct queue *queue)
 {
+}
+
+static void *allocate_for_good(UNUSED struct queue *queue, size_t bytes)
+{
+    return malloc(bytes);
+}
+
+static void close_cpu(cgsolve_device *device)
+{
+    free(device->sums);
+    close_pool(device);
 }
 
 static void zero(UNUSED struct queue *queue, void *memory, size_t bytes)
@@ -44,7 +58,7 @@ static int run(struct queue *queue, const struct step *step, int count)
         run_tiles(&own, 0, tiles, 0);
         return 1;
     }
-#pragma omp parallel num_threads(queue->device->threads)
+#pragma omp parallel num_threads(threads_that_start(queue->device->threads))
     {
         const fenv_t callers = enter_default_arithmetic();
 #pragma omp for schedule(static) nowait
@@ -73,8 +87,9 @@ static void finish(UNUSED struct queue *queue, const struct tile_sums *sums)
 static const struct backend cpu = {
     .enter = nothing_to_do,
     .leave = nothing_to_do,
-    .close = close_pool,
+    .close = close_cpu,
     .allocate = take_from_pool,
+    .allocate_for_good = allocate_for_good,
     .release = return_to_pool,
     .trim = nothing_to_do,
     .zero = zero,
@@ -93,13 +108,16 @@ void open_cpu(cgsolve_device *device)
     device->backend = &cpu;
     device->gpu = -1;
     device->stream = NULL;
-    device->memory_bytes = (int64_t)((machine.totalram + machine.totalswap) * machine.mem_unit);
+    device->memory_bytes =
+        within_memory_limit((int64_t)((machine.totalram + machine.totalswap) * machine.mem_unit));
     device->tuning = (struct tuning){
         .table_bytes = INT64_MAX, /* looking rows up in a table does not vectorise */
         .few_nonzeros = -1,       /* nothing is launched */
         .batch_bytes = 0,         /* a poll costs nothing */
         .arrays_at_once = 8,      /* the cache holds few lines that are a power of two apart */
-        .workers = device->threads};
+        .workers = device->threads,
+        .sharing_nonzeros = 1 << 18, /* below this, making the lanes takes too long */
+        .interleaves = true};
     snprintf(device->name, sizeof device->name, "cpu");
     snprintf(device->hardware, sizeof device->hardware, "%d thread%s", device->threads,
              device->threads == 1 ? "" : "s");

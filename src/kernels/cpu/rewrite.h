@@ -12,4 +12,5 @@ struct cpu_rewrite {
     struct clones loop;
 };
 
-extern const struct cpu_rewrite sliced_spmv, line_restriction, line_prolongation, leaf_sums;
+extern const struct cpu_rewrite sliced_spmv, shared_slices, line_restriction, line_prolongation,
+    leaf_sums;

@@ -21,7 +21,7 @@
     }
 
 /* Each listed form gets a copy of the loop, though not each count of lanes, as a team here is one
- * thread. Nor do teams gain from AVX-512. A processor without AVX2 gets one slow copy for all. */
+ * thread. A processor without AVX2 gets one slow copy for all. */
 #define CASE(listed)                                                                               \
     case listed:                                                                                   \
         if (!has_teams || GENERAL((listed)) == (listed))                                           \
@@ -47,7 +47,8 @@
     }                                                                                              \
     CLONE(id##_fast)                                                                               \
     static const int id##_forms[] = {FORMS(LISTED) NO_SUCH_FORM};                                  \
-    DEFINE_KERNEL(id, inputs, traits, (traits) & TEAMS ? NULL : id##_fast_avx512)
+    DEFINE_KERNEL(id, inputs, traits,                                                              \
+                  ((traits) & (TEAMS | MANY_REGISTERS)) == TEAMS ? NULL : id##_fast_avx512)
 
 /* Loops in runs are large, and a compiler would take minutes over one function that held them all.
  * So the form in each place of the list gets its own. Only PURE ones repay a second clone. */

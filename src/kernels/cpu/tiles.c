@@ -49,8 +49,8 @@ CLONE_AS(fold_terms_slowly, , fold_terms)
 
 static struct clones clones_for(cgsolve_device *device, const struct step *step)
 {
-    static const struct cpu_rewrite *const rewrites[] = {&sliced_spmv, &line_restriction,
-                                                         &line_prolongation, &leaf_sums, NULL};
+    static const struct cpu_rewrite *const rewrites[] = {
+        &sliced_spmv, &shared_slices, &line_restriction, &line_prolongation, &leaf_sums, NULL};
     for (const struct cpu_rewrite *const *r = rewrites; *r; r++)
         if ((*r)->kernel == step->kernel && lists_form((*r)->forms, step->shape.form) &&
             device_chooses(device, (*r)->variant, true))

@@ -12,6 +12,7 @@
 #include <omp.h>
 
 #include "kernels/cpu/tiles.h"
+#include "kernels/runtime/threads.h"
 
 enum { MOST_STEPS = 8, STRIDE = 2 * TILE /* points, by which the front moves */ };
 
@@ -110,7 +111,7 @@ int run_as_wave(struct queue *queue, const struct step *steps, int count)
     for (int k = 0; k < wave.count; k++)
         wave.steps[k] = on_this_cpu(queue, &steps[k]);
 
-#pragma omp parallel num_threads(wave.chunks)
+#pragma omp parallel num_threads(threads_that_start(wave.chunks))
     {
         const fenv_t callers = enter_default_arithmetic();
 #pragma omp for schedule(static)

@@ -4,24 +4,9 @@
 
 #include "kernels/cuda/gpu.h"
 
-static void enter_gpu(struct queue *queue)
-{
-    queue->callers_gpu = queue->device->gpu;
-    if (succeeded(queue, cudaGetDevice(&queue->callers_gpu)))
-        succeeded(queue, cudaSetDevice(queue->device->gpu));
-}
-
-static void leave_gpu(struct queue *queue)
-{
-    if (queue->callers_gpu != queue->device->gpu)
-        cudaSetDevice(queue->callers_gpu);
-}
-
-static void close_gpu(cgsolve_device *device)
+static void free_resources(cgsolve_device *device)
 {
     struct gpu *gpu = device->cuda;
-    if (!gpu)
-        return;
     if (device->stream)
         cudaStreamSynchronize(device->stream);
     if (gpu->owns_stream)
@@ -31,7 +16,20 @@ static void close_gpu(cgsolve_device *device)
     for (int k = 0; k < 2; k++)
         if (gpu->staged[k])
             cudaEventDestroy(gpu->staged[k]);
-    cudaFreeHost(gpu->staging);
+    if (gpu->staging)
+        cudaFreeHost(gpu->staging);
+    if (device->sums)
+        cudaFree(device->sums);
+}
+
+static void close_gpu(cgsolve_device *device)
+{
+    struct gpu *gpu = device->cuda;
+    void *ours = NULL;
+    if (gpu->context.handle && gpu->context.push(gpu->context.handle) == cudaSuccess) {
+        free_resources(device);
+        gpu->context.pop(&ours);
+    }
     pthread_mutex_destroy(&gpu->staging_lock);
     free(gpu);
     device->cuda = NULL;
@@ -54,6 +52,18 @@ static void *allocate(struct queue *queue, size_t bytes)
         return NULL;
     }
     return succeeded(queue, status) ? memory : NULL;
+}
+
+/* A capture forbids cudaMalloc only because the graph will not repeat it, which is what we want. */
+static void *allocate_for_good(UNUSED struct queue *queue, size_t bytes)
+{
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    void *memory = NULL;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMalloc(&memory, bytes) != cudaSuccess)
+        cudaGetLastError();
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return memory;
 }
 
 static void release(struct queue *queue, void *memory)
@@ -93,6 +103,7 @@ static const struct backend cuda = {
     .leave = leave_gpu,
     .close = close_gpu,
     .allocate = allocate,
+    .allocate_for_good = allocate_for_good,
     .release = release,
     .trim = trim,
     .zero = zero,
@@ -136,7 +147,9 @@ static bool describe(cgsolve_device *device)
         /* Bandwidth goes roughly with the multiprocessors: this is some 40 ms of it. */
         .batch_bytes = (int64_t)properties.multiProcessorCount << 30,
         .arrays_at_once = INT32_MAX,
-        .workers = 8};
+        .workers = 8,
+        /* Shared steps are launched one by one, which a smaller matrix would not hide. */
+        .sharing_nonzeros = properties.l2CacheSize / 4};
     snprintf(device->hardware, sizeof device->hardware, "%s", properties.name);
     return usable(device, probe_kernels(&device->cuda->properties));
 }
@@ -167,7 +180,6 @@ static bool make_resources(cgsolve_device *device)
         device->stream = stream;
     }
     return device->stream && make_pool(device) &&
-           usable(device, cudaMallocHost((void **)&gpu->staging, 2 * (size_t)STAGING_BYTES)) &&
            usable(device, cudaEventCreateWithFlags(&gpu->staged[0], cudaEventDisableTiming)) &&
            usable(device, cudaEventCreateWithFlags(&gpu->staged[1], cudaEventDisableTiming));
 }
@@ -192,8 +204,14 @@ void open_cuda(cgsolve_device *device, int gpu)
     device->gpu = gpu < 0 ? callers : gpu;
     snprintf(device->name, sizeof device->name, "cuda:%d", device->gpu);
 
-    if (!usable(device, cudaSetDevice(device->gpu)) || !describe(device) || !make_resources(device))
+    struct context *context = &device->cuda->context;
+    void *ours = NULL;
+    if (usable(device, find_context(context, device->gpu)) &&
+        usable(device, context->push(context->handle))) {
+        if (describe(device))
+            make_resources(device);
+        context->pop(&ours);
+    }
+    if (!queue_ok(&device->queue))
         close_gpu(device);
-    if (callers != device->gpu)
-        cudaSetDevice(callers);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/cuda/gpu.h"
+#include "kernels/runtime/threads.h"
 
 struct cudaPointerAttributes attributes_of(const void *memory)
 {
@@ -21,24 +22,50 @@ static size_t at_most(size_t bytes, size_t most)
 static void copy_on_host(const struct queue *queue, char *to, const char *from, size_t bytes)
 {
     enum { PIECE = 256 << 10, COPIERS = 12 /* more threads only contend */ };
-#pragma omp parallel for if (bytes > PIECE) num_threads(at_most(queue->device->threads, COPIERS))
+    const int wanted = bytes > PIECE ? (int)at_most(queue->device->threads, COPIERS) : 1;
+#pragma omp parallel for if (wanted > 1) num_threads(threads_that_start(wanted))
     for (size_t at = 0; at < bytes; at += PIECE)
         memcpy(to + at, from + at, at_most(bytes - at, PIECE));
 }
 
-/* The buffer, and the event that says it is free or full, for the part that starts here. */
+/* Pinning takes milliseconds, so the buffers grow only as the copies do. */
+static bool grow_staging(struct queue *queue, size_t bytes)
+{
+    enum { LEAST = 64 << 10, MOST = 8 << 20 };
+    struct gpu *gpu = queue->device->cuda;
+    size_t wanted = LEAST;
+    while (wanted < at_most(bytes, MOST))
+        wanted *= 2;
+    if (wanted <= gpu->staging_bytes)
+        return true;
+
+    void *grown = NULL;
+    for (int k = 0; k < 2; k++)
+        succeeded(queue, cudaEventSynchronize(gpu->staged[k]));
+    if (!succeeded(queue, cudaMallocHost(&grown, 2 * wanted)))
+        return false;
+    if (gpu->staging)
+        cudaFreeHost(gpu->staging);
+    gpu->staging = grown;
+    gpu->staging_bytes = wanted;
+    return true;
+}
+
+/* A buffer, and the event that says it is free or full. */
 struct stage {
     char *buffer;
     cudaEvent_t done;
     size_t bytes;
 };
 
-static struct stage stage_of(const struct queue *queue, size_t at, size_t bytes)
+/* Waits for the buffer's last copy, which may be on another thread's default stream. */
+static struct stage next_stage(struct queue *queue, size_t bytes_left)
 {
-    const struct gpu *gpu = queue->device->cuda;
-    const size_t turn = at / STAGING_BYTES % 2;
-    return (struct stage){gpu->staging + turn * STAGING_BYTES, gpu->staged[turn],
-                          at_most(bytes - at, STAGING_BYTES)};
+    struct gpu *gpu = queue->device->cuda;
+    gpu->turn = !gpu->turn;
+    succeeded(queue, cudaEventSynchronize(gpu->staged[gpu->turn]));
+    return (struct stage){gpu->staging + gpu->turn * gpu->staging_bytes, gpu->staged[gpu->turn],
+                          at_most(bytes_left, gpu->staging_bytes)};
 }
 
 static void send(struct queue *queue, void *to, const void *from, struct stage stage)
@@ -50,44 +77,48 @@ static void send(struct queue *queue, void *to, const void *from, struct stage s
 
 static void upload(struct queue *queue, char *to, const char *from, size_t bytes)
 {
-    for (size_t at = 0; at < bytes && queue_ok(queue); at += STAGING_BYTES) {
-        const struct stage stage = stage_of(queue, at, bytes);
-        succeeded(queue, cudaEventSynchronize(stage.done));
+    for (size_t at = 0; at < bytes && queue_ok(queue);) {
+        const struct stage stage = next_stage(queue, bytes - at);
         copy_on_host(queue, stage.buffer, from + at, stage.bytes);
         send(queue, to + at, stage.buffer, stage);
+        at += stage.bytes;
     }
 }
 
 static void download(struct queue *queue, char *to, const char *from, size_t bytes)
 {
-    struct stage stage = stage_of(queue, 0, bytes);
+    struct stage stage = next_stage(queue, bytes);
     send(queue, stage.buffer, from, stage);
-    for (size_t at = 0; at < bytes && queue_ok(queue); at += STAGING_BYTES) {
+    for (size_t at = 0; at < bytes && queue_ok(queue);) {
         const struct stage full = stage;
-        if (at + STAGING_BYTES < bytes) {
-            stage = stage_of(queue, at + STAGING_BYTES, bytes);
-            send(queue, stage.buffer, from + at + STAGING_BYTES, stage);
+        const size_t next = at + full.bytes;
+        if (next < bytes) {
+            stage = next_stage(queue, bytes - next);
+            send(queue, stage.buffer, from + next, stage);
         }
         if (succeeded(queue, cudaEventSynchronize(full.done)))
             copy_on_host(queue, to + at, full.buffer, full.bytes);
+        at = next;
     }
 }
 
+/* The driver need not have finished with host memory when an asynchronous copy returns. So that
+ * memory either goes through our buffers, or is waited for. */
 void copy_with_gpu(struct queue *queue, void *to, const void *from, size_t bytes)
 {
     const enum cudaMemoryType target = attributes_of(to).type, origin = attributes_of(from).type;
     const bool up = origin == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
     const bool down = origin == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered;
-    if (down || (up && bytes >= STAGING_BYTES)) {
+    if (up || down) {
         pthread_mutex_lock(&queue->device->cuda->staging_lock);
-        (up ? upload : download)(queue, to, from, bytes);
+        if (grow_staging(queue, bytes))
+            (up ? upload : download)(queue, to, from, bytes);
         pthread_mutex_unlock(&queue->device->cuda->staging_lock);
         return;
     }
 
     cudaStream_t stream = queue->device->stream;
     succeeded(queue, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
-    /* The driver takes its own copy of ordinary host memory before it returns. */
-    if (!up && (origin != cudaMemoryTypeDevice || target != cudaMemoryTypeDevice))
+    if (origin != cudaMemoryTypeDevice || target != cudaMemoryTypeDevice)
         succeeded(queue, cudaStreamSynchronize(stream));
 }

@@ -6,18 +6,25 @@
 #include "kernels/cuda/rewrite.h"
 #include "kernels/runtime/backend.h"
 
+/* The GPU's primary context, and the driver's calls on a thread's stack of contexts. */
+struct context {
+    void *handle;
+    cudaError_t (*push)(void *handle), (*pop)(void **handle);
+};
+
 struct gpu {
+    struct context context;
     struct gpu_properties properties;
     cudaMemPool_t pool; /* NULL on a GPU that has none */
     bool owns_stream;
 
-    /* Two pinned buffers, through which large copies go by turns. */
+    /* Two pinned buffers, through which ordinary host memory is copied by turns. */
     pthread_mutex_t staging_lock;
     char *staging;
+    size_t staging_bytes; /* of each */
     cudaEvent_t staged[2];
+    int turn;
 };
-
-enum { STAGING_BYTES = 8 << 20 };
 
 /* Records a failure in the queue. */
 static inline bool succeeded(struct queue *queue, cudaError_t status)
@@ -29,6 +36,11 @@ static inline bool succeeded(struct queue *queue, cudaError_t status)
         queue, status == cudaErrorMemoryAllocation ? CGSOLVE_NO_MEMORY : CGSOLVE_DEVICE_FAILED,
         "%s failed: %s", queue->device->name, cudaGetErrorString(status));
 }
+
+/* context.c */
+cudaError_t find_context(struct context *context, int gpu);
+void enter_gpu(struct queue *queue);
+void leave_gpu(struct queue *queue);
 
 /* copy.c */
 struct cudaPointerAttributes attributes_of(const void *memory);

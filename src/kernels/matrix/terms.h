@@ -167,10 +167,15 @@ ROW real add_terms_to(real sum, const struct matrix *a, const struct terms *term
     return sum;
 }
 
+ROW bool has_long_tail(const struct terms *terms)
+{
+    return terms->count - terms->width > 2 * LONG_ROW;
+}
+
 ROW real product_with_tails(const struct matrix *a, struct terms terms, const void *v, int form)
 {
     const int tail = terms.count - terms.width;
-    const bool is_long = tail > 2 * LONG_ROW;
+    const bool is_long = has_long_tail(&terms);
     terms.count = is_long ? terms.width : terms.count;
     real sum = add_terms_to(0, a, &terms, v, form);
     for (unsigned left = __ballot_sync(~0U, is_long); left; left &= left - 1) {

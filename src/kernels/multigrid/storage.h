@@ -9,20 +9,6 @@
 /* For a form: the run is over coarse points, and this array over the fine ones along x. */
 enum { EVERY_OTHER = OWN_FLAG << 4 };
 
-ROW uint32_t word_of(float value)
-{
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-ROW float float_of(uint32_t bits)
-{
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 /* bfloat16 is the upper half of a float. */
 #define UPPER_HALF 0xFFFF0000U
 

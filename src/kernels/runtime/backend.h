@@ -8,9 +8,11 @@ struct backend {
     /* Makes the device current for this thread, and afterwards puts back what was. */
     void (*enter)(struct queue *queue);
     void (*leave)(struct queue *queue);
-    void (*close)(cgsolve_device *device);
+    void (*close)(cgsolve_device *device); /* from outside those two */
 
     void *(*allocate)(struct queue *queue, size_t bytes); /* NULL if there is no room */
+    /* For the device's `sums`, which `close` frees. No graph of the caller's comes to own it. */
+    void *(*allocate_for_good)(struct queue *queue, size_t bytes);
     void (*release)(struct queue *queue, void *memory);
     void (*trim)(struct queue *queue); /* gives the pool's spare memory back */
     void (*zero)(struct queue *queue, void *memory, size_t bytes);
@@ -54,17 +56,20 @@ enum variant {
     USE_REPEATS = 1 << 19,       /* one plane of a grid's matrix is read for all that equal it */
     USE_LINES = 1 << 20,         /* the CPU moves between grids a line at a time */
     USE_WAVES = 1 << 21,         /* and takes several steps through a grid together */
-    VARIANTS = 22
+    USE_SHARING = 1 << 22,       /* several solves share each pass over the matrix */
+    VARIANTS = 23
 };
 
 /* Where each fast path pays on this device. */
 struct tuning {
-    int64_t table_bytes;  /* a row table pays for a matrix larger than this */
-    int64_t pairs_bytes;  /* moving x in pairs pays for vectors larger than this together */
-    int64_t few_nonzeros; /* up to this many, launches cost more than loads */
-    int64_t batch_bytes;  /* about what the device moves between two polls by the host */
-    int arrays_at_once;   /* how many long arrays a pass reads well side by side */
-    int workers;          /* threads, or a GPU's blocks, that each get scratch of their own */
+    int64_t table_bytes;      /* a row table pays for a matrix larger than this */
+    int64_t pairs_bytes;      /* moving x in pairs pays for vectors larger than this together */
+    int64_t few_nonzeros;     /* up to this many, launches cost more than loads */
+    int64_t batch_bytes;      /* about what the device moves between two polls by the host */
+    int arrays_at_once;       /* how many long arrays a pass reads well side by side */
+    int workers;              /* threads, or a GPU's blocks, that each get scratch of their own */
+    int64_t sharing_nonzeros; /* from this many, solves gain by sharing passes over the matrix */
+    bool interleaves;         /* such a pass reads their vectors best side by side */
 };
 
 struct cgsolve_device {
@@ -78,12 +83,19 @@ struct cgsolve_device {
     struct tuning tuning;
     char name[24], hardware[256];
     cgsolve_error why;
-    struct queue queue; /* for the building blocks */
+    struct queue queue; /* for the building blocks, */
+    double *sums;       /* and the room for their one total, once it is needed */
 
     /* For tests, which steer the choice of variants and see that they ran. */
     unsigned forced, forbidden;
     _Atomic int64_t uses[VARIANTS];
 };
+
+/* Whether the caller's code, which asks for a cgsolve_memory, can be handed the device's own. */
+static inline bool device_memory_is(const cgsolve_device *device, int64_t memory)
+{
+    return memory == CGSOLVE_DEVICE_MEMORY || device->gpu < 0;
+}
 
 static inline bool device_allows(const cgsolve_device *device, enum variant variant, bool pays)
 {

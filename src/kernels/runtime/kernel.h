@@ -49,9 +49,10 @@ CONSTANT int lanes_of(int form)
  * to the totals, so those must be exact in any order: counts and maxima. Teams IN_STEP
  * all reach each of their shuffles, which is faster: one with no row repeats that of another. For a
  * kernel IN_RUNS, the feature brings the CPU's loop, which takes any tile in the step's own form.
- */
+ * Teams gain from a CPU's AVX-512 only if they need its MANY_REGISTERS. */
 enum { MOST_TOTALS = 8, TOTALS_BITS = (1 << MOST_TOTALS) - 1 };
 enum { PURE = 1 << 2 * MOST_TOTALS, TEAMS = PURE << 1, IN_STEP = PURE << 2, IN_RUNS = PURE << 3 };
+enum { MANY_REGISTERS = PURE << 4 };
 #define BITS(a, b, c, d, e, ...) ((1 << (a) | 1 << (b) | 1 << (c) | 1 << (d) | 1 << (e)) & 0xFF)
 #define SUMS(...) BITS(__VA_ARGS__, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, 0)
 #define MAXIMA(...) (SUMS(__VA_ARGS__) | SUMS(__VA_ARGS__) << MOST_TOTALS)

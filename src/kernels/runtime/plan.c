@@ -1,6 +1,7 @@
 #include "kernels/runtime/plan.h"
 
 #include "kernels/runtime/backend.h"
+#include "kernels/runtime/call.h"
 
 void plan_add(struct plan *plan, struct step step)
 {
@@ -13,6 +14,7 @@ void plan_add(struct plan *plan, struct step step)
     }
     step.in = arena_host_copy(plan->memory, step.in, step.kernel ? step.kernel->input_bytes : 0);
     step.skip = plan->skip;
+    plan->calls_back |= is_kernel(&step, CALL);
     step.backwards = plan->count % 2;
     if (plan->steps && queue_ok(plan->memory->queue))
         plan->steps[plan->count++] = step;
@@ -33,7 +35,7 @@ void plan_skip_last(struct plan *plan, const int *skip)
 void plan_prepare(struct plan *plan)
 {
     const struct queue *queue = plan->memory->queue;
-    if (queue_ok(queue) && queue->device->backend->prepare)
+    if (queue_ok(queue) && !plan->calls_back && queue->device->backend->prepare)
         queue->device->backend->prepare(plan);
 }
 

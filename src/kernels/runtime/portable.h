@@ -81,6 +81,20 @@ ROW double from_bits(int64_t bits)
     return value;
 }
 
+ROW uint32_t word_of(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+ROW float float_of(uint32_t bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* The e of value = m 2^e, with 1 <= |m| < 2. The value is finite and not zero. */
 ROW int exponent_of(double value)
 {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "kernels/runtime/backend.h"
+#include "kernels/runtime/call.h"
 
 fenv_t enter_default_arithmetic(void)
 {
@@ -19,10 +20,15 @@ void queue_enter(struct queue *queue)
     queue->device->backend->enter(queue);
 }
 
-cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error)
+void queue_step_out(struct queue *queue)
 {
     queue->device->backend->leave(queue);
     fesetenv(&queue->callers_environment);
+}
+
+cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error)
+{
+    queue_step_out(queue);
     const cgsolve_status status = queue->status;
     if (status != CGSOLVE_OK && error)
         *error = queue->error;
@@ -76,6 +82,22 @@ void queue_release_totals(struct queue *queue)
     queue->partials_pitch = 0;
 }
 
+void queue_borrow_sums(struct queue *queue)
+{
+    cgsolve_device *device = queue->device;
+    const int pitch = room_for(tiles_of(CGSOLVE_MAX_ROWS));
+    const size_t bytes = sizeof(double) * (MOST_TOTALS + (size_t)pitch);
+    if (queue_ok(queue) && !device->sums)
+        device->sums = device->backend->allocate_for_good(queue, bytes);
+    if (!device->sums) {
+        queue_fail(queue, CGSOLVE_NO_MEMORY, "%s has no room for %zu bytes", device->name, bytes);
+        return;
+    }
+    queue->totals = device->sums;
+    queue->partials = device->sums + MOST_TOTALS;
+    queue->partials_pitch = pitch;
+}
+
 /* A mistake in a plan must not pass for a result. */
 static bool is_sound(struct queue *queue, const struct step *step)
 {
@@ -107,7 +129,9 @@ void queue_run_steps(struct queue *queue, const struct step *steps, int count)
         if (!queue_ok(queue) || !is_sound(queue, &steps[k]))
             return;
     for (int k = 0; k < count && queue_ok(queue);) {
-        k += steps[k].shape.rows > 0 ? queue->device->backend->run(queue, steps + k, count - k) : 1;
+        k += is_kernel(&steps[k], CALL) ? run_call(queue, &steps[k])
+             : steps[k].shape.rows > 0  ? queue->device->backend->run(queue, steps + k, count - k)
+                                        : 1;
         finish_sums(queue, &steps[k - 1]);
     }
 }

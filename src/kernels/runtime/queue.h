@@ -18,7 +18,6 @@ struct queue {
 
     int64_t device_bytes; /* taken through this queue, and not yet given back */
     void *capture;        /* the stream that steps go to while a GPU records a graph */
-    int callers_gpu;
     fenv_t callers_environment;
 };
 
@@ -29,6 +28,10 @@ fenv_t enter_default_arithmetic(void);
 /* Each public call lies between these two. Leaving hands over the failure, and forgets it. */
 void queue_enter(struct queue *queue);
 cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error);
+
+/* Within such a call, the caller's own code runs as it would outside, from this until the
+ * next queue_enter. */
+void queue_step_out(struct queue *queue);
 
 /* Returns false, for `return queue_fail(...)`. */
 __attribute__((format(printf, 3, 4))) bool queue_fail(struct queue *queue, cgsolve_status status,
@@ -52,6 +55,10 @@ static inline void queue_forgive(struct queue *queue, cgsolve_status status)
 enum { SOME_ROWS = 4 * TILE };
 void queue_reserve_totals(struct queue *queue, int rows);
 void queue_release_totals(struct queue *queue);
+
+/* Lends the queue the device's own room, for one total of any number of rows. That never moves, so
+ * a graph of the caller's may hold on to it. */
+void queue_borrow_sums(struct queue *queue);
 
 void queue_run(struct queue *queue, struct step step);
 void queue_run_steps(struct queue *queue, const struct step *steps, int count);

@@ -22,6 +22,21 @@ static inline void check_precision(struct queue *queue, int precision)
         queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "there is no precision %d", precision);
 }
 
+static inline void check_memory(struct queue *queue, const char *name, int64_t memory)
+{
+    if (memory != CGSOLVE_HOST_MEMORY && memory != CGSOLVE_DEVICE_MEMORY)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "%s is %lld, which is no cgsolve_memory", name,
+                   (long long)memory);
+}
+
+static inline void take_callback(struct queue *queue, const char *name,
+                                 const cgsolve_callback *callers, cgsolve_callback *own)
+{
+    if (TAKE_STRUCT(queue, cgsolve_callback, memory, own, callers) && !own->apply)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "%s has no function to apply", name);
+    check_memory(queue, "cgsolve_callback.memory", own->memory);
+}
+
 static inline bool overlap(const void *a, const void *b, size_t bytes)
 {
     return (uintptr_t)a < (uintptr_t)b + bytes && (uintptr_t)b < (uintptr_t)a + bytes;

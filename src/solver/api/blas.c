@@ -75,7 +75,7 @@ static cgsolve_status run_on_vectors(cgsolve_device *device, cgsolve_precision p
     const bool sums = count_totals(kernel[F64]->traits) > 0;
     if (!device || (sums && !result))
         return refuse(error, CGSOLVE_INVALID_ARGUMENT, "device or result is NULL");
-    struct queue *queue = &device->queue;
+    struct queue *queue = &(struct queue){device};
     queue_enter(queue);
     check_precision(queue, precision);
     if (n < 0 || n > CGSOLVE_MAX_ROWS)
@@ -88,7 +88,8 @@ static cgsolve_status run_on_vectors(cgsolve_device *device, cgsolve_precision p
 
     struct step step =
         make_step(kernel, vector_shape(queue_ok(queue) ? (int)n : 0, scalar_of(precision)), &in);
-    queue_reserve_totals(queue, step.shape.rows);
+    if (sums)
+        queue_borrow_sums(queue);
     step.totals = sums && queue_on_device(queue, result) ? result : queue->totals;
     queue_run(queue, step);
     if (sums && step.totals != result)

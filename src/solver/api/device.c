@@ -94,9 +94,8 @@ void cgsolve_device_close(cgsolve_device *device)
         return;
     queue_enter(&device->queue);
     queue_release_totals(&device->queue);
-    if (device->backend->close)
-        device->backend->close(device);
     queue_leave(&device->queue, NULL);
+    device->backend->close(device);
     free(device);
 }
 

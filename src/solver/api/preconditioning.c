@@ -16,18 +16,16 @@ static void keep(const struct preconditioner *kept, struct setup *setup)
 static void bind(cgsolve_solver *solver, struct system *system)
 {
     system->setup.ends_in_jacobi = solver->options.preconditioner == CGSOLVE_AUTO &&
+                                   system->setup.a.entries &&
                                    system->setup.m.type != &jacobi_preconditioner;
     bind_preconditioner(&system->setup, &solver->work, &system->extras, &system->plans);
-    struct extras *extras = &system->extras;
-    if (system->setup.ends_in_jacobi && !extras->spare) /* last, so a failure leaves none */
-        extras->spare = arena_alloc(&extras->memory, system->matrix.n, sizeof *extras->spare);
 }
 
 /* The first preconditioner settles the type to iterate in. A split cycle has its own copy of A. */
 static void prepare_matrix(struct system *system)
 {
     struct setup *setup = &system->setup;
-    if (!queue_ok(system->matrix.memory.queue))
+    if (!queue_ok(system->matrix.memory.queue) || !setup->a.entries)
         return;
     setup->real = setup->single && !setup->m.type->ignores_single ? F32 : F64;
     if (setup->m.split)
@@ -65,6 +63,9 @@ void precondition(cgsolve_solver *solver, struct system *system, const struct pr
     swap_diagonals(queue, &setup->a);
     if (kept)
         keep(kept, setup);
+    else if (solver->inverse.apply)
+        setup->m =
+            (struct preconditioner){&callers_preconditioner, {queue}, {queue}, &solver->inverse};
     else
         set_up_preconditioner(queue, solver->options.preconditioner, &setup->a, &setup->m);
     swap_back(queue, &setup->a);
@@ -108,6 +109,7 @@ static bool replace(void *owner, enum replacement which)
     if (suits) {
         bind(solver, system);
         make_plans(&system->plans);
+        prepare_plans(&system->plans);
     }
     if (suits && queue_ok(queue)) {
         arena_free(&old_plans.memory);

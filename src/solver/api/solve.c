@@ -20,9 +20,10 @@ static void check_tolerance(struct queue *queue, const char *name, double value)
                    name, value);
 }
 
-static cgsolve_solve_options take_options(struct queue *queue, const cgsolve_solve_options *given,
-                                          int n)
+cgsolve_solve_options take_solve_options(cgsolve_solver *solver, const cgsolve_solve_options *given)
 {
+    struct queue *queue = &solver->queue;
+    const struct linear_operator *a = &solver->current->setup.a;
     cgsolve_solve_options options = defaults;
     TAKE_STRUCT(queue, cgsolve_solve_options, context, &options, given);
     check_tolerance(queue, "rtol", options.rtol);
@@ -32,8 +33,52 @@ static cgsolve_solve_options take_options(struct queue *queue, const cgsolve_sol
                    "max_iterations is %lld, and must not be negative",
                    (long long)options.max_iterations);
     if (options.max_iterations == -1)
-        options.max_iterations = (int64_t)larger(10000, 100.0 * n);
+        options.max_iterations = (int64_t)larger(10000, 100.0 * a->n);
+    check_memory(queue, "observer_memory", options.observer_memory);
+    if (options.project_rhs && !a->entries)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT,
+                   "project_rhs finds the null space from the entries of A, which is matrix-free; "
+                   "project b yourself");
     return options;
+}
+
+struct task open_task(const struct plans *plans, struct replacer replacer, struct job job,
+                      bool in_place)
+{
+    struct queue *queue = plans->memory.queue;
+    const struct workspace *work = plans->work;
+    const struct linear_operator *a = &plans->setup->a;
+    const size_t bytes = a->n * sizeof *job.x;
+    struct task task = {.x = job.x, .started = omp_get_wtime()};
+    if (!in_place || !queue_on_device(queue, job.b) || overlap(job.b, task.x, bytes)) {
+        queue_copy(queue, work->b, job.b, bytes);
+        job.b = work->b;
+    }
+    if (!in_place || !queue_on_device(queue, task.x)) {
+        queue_copy(queue, work->x, task.x, job.options.use_guess ? bytes : 0);
+        job.x = work->x;
+    }
+    if (job.options.project_rhs && queue_ok(queue)) {
+        task.removed = project(queue, a, job.b, work->v.q);
+        queue_copy(queue, work->b, work->v.q, bytes);
+        job.b = work->b;
+    }
+    task.solve = open_solve(plans, replacer, job);
+    return task;
+}
+
+cgsolve_result finish_task(cgsolve_solver *solver, struct task *task)
+{
+    const struct system *system = solver->current;
+    cgsolve_result result = finish_solve(&task->solve);
+    if (task->solve.x != task->x)
+        queue_copy(&solver->queue, task->x, task->solve.x, system->matrix.n * sizeof *task->x);
+    queue_wait(&solver->queue);
+    if (task->solve.options.project_rhs)
+        result.imbalance = task->removed;
+    result.warnings |= system->matrix.warnings | system->setup.m.warnings;
+    result.solve_seconds = omp_get_wtime() - task->started;
+    return result;
 }
 
 cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
@@ -43,36 +88,12 @@ cgsolve_status cgsolve_solve(cgsolve_solver *solver, const double *b, double *x,
     if (!solver || !b || !x)
         return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver, b or x is NULL");
     struct queue *queue = &solver->queue;
-    const double started = omp_get_wtime();
     queue_enter(queue);
-    const struct system *system = solver->current;
-    const cgsolve_solve_options taken = take_options(queue, options, system->matrix.n);
+    const struct job job = {b, x, take_solve_options(solver, options)};
     cgsolve_result own = {0};
     TAKE_STRUCT(queue, cgsolve_result, solve_seconds, &own, result);
-
-    const size_t bytes = system->matrix.n * sizeof *x;
-    const bool b_in_place = queue_on_device(queue, b) && !overlap(b, x, bytes);
-    const bool x_in_place = queue_on_device(queue, x);
-    struct workspace *work = &solver->work;
-    if (!b_in_place)
-        queue_copy(queue, work->b, b, bytes);
-    if (!x_in_place && taken.use_guess)
-        queue_copy(queue, work->x, x, bytes);
-
-    b = b_in_place ? b : work->b;
-    double removed = 0;
-    if (taken.project_rhs && queue_ok(queue)) {
-        removed = project(queue, &system->setup.a, b, work->v.q);
-        queue_copy(queue, work->b, work->v.q, bytes);
-        b = work->b;
-    }
-
-    own = solve_system(&system->plans, replacer_of(solver), b, x_in_place ? x : work->x, &taken);
-    own.imbalance = taken.project_rhs ? removed : own.imbalance;
-    if (!x_in_place)
-        queue_copy(queue, x, work->x, bytes);
-    own.warnings |= system->matrix.warnings | system->setup.m.warnings;
-    own.solve_seconds = omp_get_wtime() - started;
+    struct task task = open_task(&solver->current->plans, replacer_of(solver), job, true);
+    own = finish_task(solver, &task);
     if (queue_ok(queue))
         write_sized_struct(result, &own, sizeof own);
     return queue_leave(queue, error);

@@ -42,13 +42,20 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
         solver->coordinates = take_coordinates(&solver->work.memory, &solver->options, a->n);
     }
     a->known.coordinates = solver->coordinates;
-    system->setup =
-        (struct setup){operator_of(a), .single = solver->options.precision == CGSOLVE_SINGLE};
+    if (!queue_ok(queue))
+        return;
+    struct workspace *work = &solver->work;
+    const struct linear_operator product =
+        a->product.apply ? matrix_free_operator(a, &work->on_device->state, work->v.q)
+                         : operator_of(a);
+    system->setup = (struct setup){product, .single = product.entries &&
+                                                      solver->options.precision == CGSOLVE_SINGLE};
     make_extras(queue, &system->setup.a, &system->extras);
     if (!queue_ok(queue))
         return;
-    precondition(solver, system, kept);
+    precondition(solver, system, product.entries ? kept : NULL);
     make_plans(&system->plans);
+    prepare_plans(&system->plans);
     if (queue_ok(queue) && a->was_on_host)
         queue->device->backend->trim(queue);
     queue_wait(queue);
@@ -58,14 +65,15 @@ static void build(cgsolve_solver *solver, const cgsolve_matrix *matrix,
 static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool keep_preconditioner)
 {
     struct system *old = solver->current, *next = &solver->systems[old == solver->systems];
-    struct preconditioner *kept = keep_preconditioner ? &old->setup.m : NULL;
+    struct preconditioner *kept =
+        keep_preconditioner && old->setup.a.entries ? &old->setup.m : NULL;
     build(solver, matrix, kept, next);
     if (!queue_ok(&solver->queue)) {
         say_bytes_needed(&solver->queue, &next->matrix);
         free_system(next);
         return;
     }
-    if (kept && kept->type == next->setup.m.type) {
+    if (kept && next->setup.a.entries && kept->type == next->setup.m.type) {
         arena_adopt(&next->setup.m.lasting, &kept->lasting);
         if (!kept->type->refresh)
             arena_adopt(&next->setup.m.memory, &kept->memory);
@@ -75,6 +83,26 @@ static void set_up(cgsolve_solver *solver, const cgsolve_matrix *matrix, bool ke
     if (!kept)
         solver->pace = 0;
     solver->current = next;
+}
+
+static void take_options(cgsolve_solver *solver, const cgsolve_setup_options *given)
+{
+    struct queue *queue = &solver->queue;
+    cgsolve_setup_options *options = &solver->options;
+    TAKE_STRUCT(queue, cgsolve_setup_options, precision, options, given);
+    const char *name = cgsolve_preconditioner_name(options->preconditioner);
+    if (!name)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "there is no preconditioner %d",
+                   options->preconditioner);
+    check_precision(queue, options->precision);
+
+    if (options->inverse && options->preconditioner == CGSOLVE_AUTO)
+        options->preconditioner = CGSOLVE_CALLBACK;
+    if (options->preconditioner == CGSOLVE_CALLBACK)
+        take_callback(queue, "the options' inverse", options->inverse, &solver->inverse);
+    else if (options->inverse)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT,
+                   "the options have an inverse and also name %s: give one preconditioner", name);
 }
 
 cgsolve_status cgsolve_solver_create(cgsolve_device *device, const cgsolve_matrix *matrix,
@@ -92,11 +120,7 @@ cgsolve_status cgsolve_solver_create(cgsolve_device *device, const cgsolve_matri
     queue->device = device;
 
     queue_enter(queue);
-    TAKE_STRUCT(queue, cgsolve_setup_options, precision, &made->options, options);
-    if (!cgsolve_preconditioner_name(made->options.preconditioner))
-        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "there is no preconditioner %d",
-                   made->options.preconditioner);
-    check_precision(queue, made->options.precision);
+    take_options(made, options);
     set_up(made, matrix, false);
     const cgsolve_status status = queue_leave(queue, error);
     if (status == CGSOLVE_OK)
@@ -142,9 +166,10 @@ void cgsolve_solver_describe(const cgsolve_solver *solver, cgsolve_solver_info *
                                      .nonzeros = a->given.nonzeros,
                                      .diagonals = a->given.diagonals,
                                      .half_bandwidth = a->given.half_bandwidth,
-                                     .storage = a->working.slices  ? "sliced rows"
-                                                : a->working.table ? "row table"
-                                                                   : "diagonals",
+                                     .storage = a->product.apply    ? "matrix-free"
+                                                : a->working.slices ? "sliced rows"
+                                                : a->working.table  ? "row table"
+                                                                    : "diagonals",
                                      .preconditioner = system->setup.m.type->kind,
                                      .warnings = a->warnings | system->setup.m.warnings,
                                      .preconditioner_detail = system->setup.m.detail,

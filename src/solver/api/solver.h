@@ -16,6 +16,7 @@ struct system {
 struct cgsolve_solver {
     struct queue queue;
     cgsolve_setup_options options;
+    cgsolve_callback inverse; /* the caller's preconditioner, if there is one */
     struct workspace work;
     struct coordinates coordinates;     /* in the workspace's memory */
     struct system systems[2], *current; /* the next is built before this one is let go */
@@ -25,3 +26,17 @@ struct cgsolve_solver {
 /* preconditioning.c. The first sets M up, unless one is kept, and binds it. */
 void precondition(cgsolve_solver *solver, struct system *system, const struct preconditioner *kept);
 struct replacer replacer_of(cgsolve_solver *solver);
+
+/* solve.c. A task is a solve of the caller's vectors, wherever they lie. Unless it may work on them
+ * `in_place`, x is written only by a finish that succeeds. */
+struct task {
+    struct solve solve;
+    double *x;
+    double removed; /* from b, by project_rhs */
+    double started;
+};
+cgsolve_solve_options take_solve_options(cgsolve_solver *solver,
+                                         const cgsolve_solve_options *given);
+struct task open_task(const struct plans *plans, struct replacer replacer, struct job job,
+                      bool in_place);
+cgsolve_result finish_task(cgsolve_solver *solver, struct task *task);

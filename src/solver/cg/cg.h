@@ -18,8 +18,7 @@ struct cg {
 
 /* One way to iterate, with the plans of all that a solve does in that way. */
 struct configuration {
-    const struct preconditioner_type *preconditioner;
-    struct cg_vectors v;
+    struct cg cg;
     int64_t iteration_bytes; /* what CG's own passes move */
     struct plan openings[2]; /* of a solve and its first restart, without and with a guess */
     struct plan iterations, check, return_to_best, restart;
@@ -34,6 +33,11 @@ struct configuration {
 static inline void update_with_totals(struct plan *plan, const struct cg *cg, enum cg_update which)
 {
     plan_then(plan, (struct scalar_update){&cg_updater, which, cg->state});
+}
+
+static inline void update_beta(struct plan *plan, const struct cg *cg)
+{
+    update_with_totals(plan, cg, cg->m.type->varies ? CHOOSE_FLEXIBLE_BETA : CHOOSE_BETA);
 }
 
 /* iteration.c */
@@ -56,3 +60,5 @@ void add_fine_part(struct plan *plan, const struct cg *cg, int done, int slot);
 
 /* restart.c */
 struct configuration plan_configuration(struct arena *memory, const struct cg *cg);
+void add_one_iteration(struct plan *plan, const struct cg *cg, int done); /* if it is not mixed */
+void add_candidate(struct plan *plan, const struct cg *cg, double *candidate);

@@ -38,23 +38,23 @@ bool has_fallback(const struct solve *t)
 bool is_kept(const struct solve *t)
 {
     return t->plans->setup->kept && !t->tried_replacing &&
-           t->configuration->preconditioner == t->plans->m.type;
+           t->configuration->cg.m.type == t->plans->m.type;
 }
 
 bool may_widen(const struct solve *t)
 {
     return t->plans->setup->m.narrow && !t->tried_widening &&
-           t->configuration->preconditioner == t->plans->m.type;
+           t->configuration->cg.m.type == t->plans->m.type;
 }
 
 static int64_t patience(const struct solve *t)
 {
-    const bool in_f32 = t->configuration->v.type == F32;
+    const bool in_f32 = t->configuration->cg.v.type == F32;
     if (may_widen(t))
         return PATIENCE_BEFORE_WIDE;
-    if (t->configuration->preconditioner->starts_slowly)
+    if (t->configuration->cg.m.type->starts_slowly)
         return in_f32 ? SLOW_START : PATIENCE;
-    if (t->configuration->preconditioner->strong)
+    if (t->configuration->cg.m.type->strong)
         return in_f32 ? PATIENCE_BEFORE_DOUBLE : has_fallback(t) ? PATIENCE_BEFORE_NEXT : PATIENCE;
     /* Without a strong preconditioner, the residual may rightly stand still for n iterations. */
     return in_f32 ? (int64_t)t->a->n + PATIENCE : INT64_MAX;
@@ -62,14 +62,14 @@ static int64_t patience(const struct solve *t)
 
 void configure(struct solve *t, const struct configuration *configuration)
 {
-    const struct preconditioner_type *m = configuration->preconditioner;
+    const struct preconditioner_type *m = configuration->cg.m.type;
     const double least_diagonal = t->a->known.least_diagonal;
     struct cg_state *s = t->state;
     t->configuration = configuration;
-    s->ring_size = configuration->v.ring.size;
+    s->ring_size = configuration->cg.v.ring.size;
     s->slot = 0;
-    s->reduction = s->ring_size > 0 ? MIXED_REDUCTION : limits[configuration->v.type].reduction;
-    s->flatness = limits[configuration->v.type].flatness;
+    s->reduction = s->ring_size > 0 ? MIXED_REDUCTION : limits[configuration->cg.v.type].reduction;
+    s->flatness = limits[configuration->cg.v.type].flatness;
     s->curvature_cap =
         m->structure == IDENTITY && least_diagonal > 0 ? BADLY_SCALED * least_diagonal : DBL_MAX;
     s->always_positive = m->structure != GENERAL_INVERSE;

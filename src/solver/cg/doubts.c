@@ -16,7 +16,7 @@ static bool is_doubtful(struct solve *t)
     const double allowed = expected_error(s);
     if (allowed == 0 || s->accepted.jacobi_change > allowed)
         return allowed > 0;
-    const double share = t->configuration->preconditioner->strong ? WEAK_FOR_STRONG : WEAK;
+    const double share = t->configuration->cg.m.type->strong ? WEAK_FOR_STRONG : WEAK;
     const double weak = smaller(s->best_norm / allowed, share * a->largest_entry);
     if (weak <= a->bottleneck || a->mixed_units)
         return false;

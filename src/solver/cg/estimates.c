@@ -5,7 +5,7 @@ void note_iteration(struct coefficients *c, const struct log_entry *entry, doubl
     if (c->count == 0)
         c->older.residual_norm = c->newer.residual_norm = first_norm;
     c->complete |=
-        c->count == MOST_COEFFICIENTS || entry->alpha < 0 || (c->count > 0 && entry->beta == 0);
+        c->count == MOST_COEFFICIENTS || entry->alpha < 0 || (c->count > 0 && entry->beta <= 0);
     if (!c->complete)
         c->steps[c->count++] = (struct lanczos_step){entry->alpha, entry->beta};
 
@@ -16,6 +16,13 @@ void note_iteration(struct coefficients *c, const struct log_entry *entry, doubl
         c->older = c->newer;
         c->newer = (struct checkpoint){c->residual_norm};
     }
+}
+
+void copy_coefficients(struct coefficients *to, const struct coefficients *from)
+{
+    struct lanczos_step *steps = memcpy(to->steps, from->steps, from->count * sizeof *steps);
+    *to = *from;
+    to->steps = steps;
 }
 
 /* The negative pivots of T - shift I, by the stationary qd transform, which keeps small

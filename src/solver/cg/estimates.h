@@ -25,4 +25,5 @@ struct coefficients {
 };
 
 void note_iteration(struct coefficients *c, const struct log_entry *entry, double first_norm);
+void copy_coefficients(struct coefficients *to, const struct coefficients *from);
 cgsolve_estimates estimates_from(const struct coefficients *c);

@@ -32,6 +32,7 @@ void choose_fusion(cgsolve_device *device, struct cg *cg)
     const struct matrix a = matrix_in(cg->a->entries, cg->v.type);
     const bool short_rows = !a.slices && a.uppers >= 1 && a.uppers <= MOST_UPPERS_FOR_TWO_PASSES;
     const bool two_passes =
+        !cg->m.type->varies && /* which needs q stored */
         device_chooses(device, USE_TWO_PASSES, short_rows || is_small(device, cg->a));
     cg->passes = two_passes ? TWO_PASSES : THREE_PASSES;
     cg->recomputes_q = two_passes && short_rows && a.table;
@@ -77,7 +78,7 @@ static struct array add_preconditioner(struct plan *plan, const struct cg *cg)
         return array_of(m->type->structure == DIAGONAL ? m->z : cg->v.r, cg->v.type);
     const struct array z =
         m->type->add_apply(plan, m, m->input.data ? m->input : array_of(cg->v.r, cg->v.type));
-    update_with_totals(plan, cg, CHOOSE_BETA);
+    update_beta(plan, cg);
     return z;
 }
 

@@ -16,7 +16,7 @@ void add_iteration(struct plan *plan, const struct cg *cg)
     const struct array p = array_of(cg->v.p[0], cg->v.type);
 
     const struct array z = add_preconditioner(plan, cg); /* z = M^-1 r; sum r.z */
-    update_with_totals(plan, cg, CHOOSE_BETA);           /* beta = r.z / previous r.z */
+    update_beta(plan, cg);                               /* beta = r.z / previous r.z */
     add_update_direction(plan, cg, z);                   /* p = z + beta p */
     a->add_product(plan, a, p, cg->v.q);                 /* q = A p; sum p.q */
     update_with_totals(plan, cg, CHOOSE_ALPHA);          /* alpha = r.z / p.q */

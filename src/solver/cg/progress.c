@@ -36,8 +36,9 @@ void report_progress(struct solve *t)
         norms[s->iterations - first] = callers_norm(s);
     t->reported = s->iterations;
 
-    const cgsolve_progress progress = {sizeof progress, first, s->iterations - first + 1, norms,
-                                       scaled(s->allowed, s->given_out)};
+    const cgsolve_progress progress = {
+        sizeof progress, first, s->iterations - first + 1, norms, scaled(s->allowed, s->given_out),
+        t->vector};
     if (t->options.monitor && t->options.monitor(t->options.context, &progress))
         t->interrupted = true;
 }

@@ -132,15 +132,13 @@ static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
     add_restart(plan, cg, from);
 }
 
-/* Two of them, after which fused passes have the directions back in their own buffers. */
-static void add_iterations(struct plan *plan, const struct cg *cg)
+void add_one_iteration(struct plan *plan, const struct cg *cg, int done)
 {
     plan->skip = &cg->state->stop;
-    for (int done = 0; done < 2; done++)
-        if (cg->passes == PLAIN)
-            add_iteration(plan, cg);
-        else
-            add_fused_iteration(plan, cg, done);
+    if (cg->passes == PLAIN)
+        add_iteration(plan, cg);
+    else
+        add_fused_iteration(plan, cg, done);
 }
 
 static struct shape correction_shape(const struct cg *cg)
@@ -165,10 +163,11 @@ static void plan_mixed_iterations(struct configuration *c, const struct cg *cg)
     add_coarse_part(&c->iterations, cg);
 }
 
-static void add_candidate(struct plan *plan, const struct cg *cg)
+void add_candidate(struct plan *plan, const struct cg *cg, double *candidate)
 {
     const struct shape rows = vector_shape(cg->a->n, F64);
-    const struct restart in = vectors_of(cg, false);
+    struct restart in = vectors_of(cg, false);
+    in.candidate = candidate;
     if (!has_null_space(cg)) {
         struct shape shape = correction_shape(cg);
         shape.form |= shape.form & IN_RING ? ordinary_flag(cg) : 0;
@@ -185,7 +184,7 @@ static void add_check(struct plan *plan, const struct cg *cg)
 {
     const struct shape rows = vector_shape(cg->a->n, F64);
     plan->skip = &cg->state->skip_check;
-    add_candidate(plan, cg);
+    add_candidate(plan, cg, vectors_of(cg, false).candidate);
     add_true_residual(plan, cg);
     update_with_totals(plan, cg, CHECK_RESIDUAL);
     plan->skip = &cg->state->skip_accept;
@@ -210,14 +209,14 @@ static void add_return_to_best(struct plan *plan, const struct cg *cg)
 struct configuration plan_configuration(struct arena *memory, const struct cg *cg)
 {
     const struct plan empty = {memory, .repeats = 1};
-    struct configuration c = {cg->m.type, cg->v, iteration_bytes(cg), {empty, empty}, empty, empty,
-                              empty,      empty};
+    struct configuration c = {*cg, iteration_bytes(cg), {empty, empty}, empty, empty, empty, empty};
     for (int guess = 0; guess < 2; guess++)
         add_opening(&c.openings[guess], cg, guess);
     if (cg->passes == MIXED)
         plan_mixed_iterations(&c, cg);
-    else
-        add_iterations(&c.iterations, cg);
+    else /* after two, fused passes have the directions back in their own buffers */
+        for (int done = 0; done < 2; done++)
+            add_one_iteration(&c.iterations, cg, done);
     add_check(&c.check, cg);
     add_return_to_best(&c.return_to_best, cg);
     add_restart(&c.restart, cg, ANY);

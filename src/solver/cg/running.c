@@ -29,6 +29,16 @@ static bool poll(struct solve *t, bool likely)
     return true;
 }
 
+bool is_iterating(struct solve *t)
+{
+    if (!t->state->stop)
+        read_state(t);
+    if (!queue_ok(t->queue) || t->state->stop)
+        return false;
+    report_progress(t);
+    return true;
+}
+
 static bool end_for(struct solve *t, enum stop why)
 {
     end_restart(t->state, why);
@@ -42,7 +52,7 @@ static const double curvature_noise[] = {[F64] = 0x1p-46, [F32] = 0x1p-20};
 /* A direction that has grown along a null vector may have a negative p.Ap by rounding alone. */
 static bool is_clearly_negative(struct solve *t)
 {
-    const struct restart in = {&t->work->on_device->state, t->configuration->v,
+    const struct restart in = {&t->work->on_device->state, t->configuration->cg.v,
                                .diagonal = t->a->known.diagonal};
     if (!in.diagonal)
         return true;
@@ -78,7 +88,7 @@ static struct batch batch_ahead(const struct cg_state *s, int most)
 }
 
 /* Returns whether the restart is likely to end within it. */
-static bool run_batch(struct solve *t)
+static bool run_batch(struct solve *t, int most)
 {
     const struct configuration *c = t->configuration;
     const struct cg_state *s = t->state;
@@ -89,7 +99,7 @@ static bool run_batch(struct solve *t)
     /* Coarse levels run even after a stop, which on a good guess comes before the first poll. */
     if (t->options.use_guess && s->goal == 0)
         return false;
-    const struct batch batch = batch_ahead(s, c->most_in_batch);
+    const struct batch batch = batch_ahead(s, most);
     for (int k = 0; k < batch.iterations; k++) {
         const int64_t done = s->directions + k;
         plan_run(&c->iterations);
@@ -100,11 +110,27 @@ static bool run_batch(struct solve *t)
     return batch.is_last;
 }
 
-static bool run_restart(struct solve *t, const struct plan *beginning)
+static bool run_observed(struct solve *t)
 {
-    plan_run(beginning);
+    const int64_t before = t->state->iterations;
+    if (t->configuration->fine_parts)
+        run_batch(t, 1);
+    else
+        run_one_iteration(t);
+    read_state(t);
+    if (t->state->iterations > before)
+        show_iterate(t);
+    return t->state->stop;
+}
+
+/* It may have ended already, while it ran abreast of others. */
+static bool run_restart(struct solve *t)
+{
     for (;;) {
-        if (!poll(t, run_batch(t)))
+        const bool likely =
+            t->state->stop ||
+            (t->options.observer ? run_observed(t) : run_batch(t, t->configuration->most_in_batch));
+        if (!poll(t, likely))
             return false;
         if (t->state->stop == INDEFINITE)
             return end_for(t, is_clearly_negative(t) ? INDEFINITE : SINGULAR);
@@ -115,8 +141,8 @@ static bool run_restart(struct solve *t, const struct plan *beginning)
     }
 }
 
-bool run_first_restart(struct solve *t, const struct configuration *configuration,
-                       int64_t iterations)
+void open_first_restart(struct solve *t, const struct configuration *configuration,
+                        int64_t iterations)
 {
     const double *lifted = t->plans->extras->lifted;
     *t->state = (struct cg_state){.given.values = t->b,
@@ -129,15 +155,20 @@ bool run_first_restart(struct solve *t, const struct configuration *configuratio
                                   .matrix_exponent = t->a->known.exponent,
                                   .log = t->work->on_device->log,
                                   .x_is_zero = !t->options.use_guess,
-                                  .iterations = iterations};
+                                  .iterations = iterations,
+                                  .has_q_units = !t->a->known.unscaled};
     configure(t, configuration);
     send_state(t);
-    const bool alive = run_restart(t, &configuration->openings[t->options.use_guess != 0]);
-    const bool unwritten = !t->options.use_guess && !lifted && t->state->skip_accept;
-    if (unwritten && !t->state->refused) {
+    plan_run(&configuration->openings[t->options.use_guess != 0]);
+}
+
+bool run_first_restart(struct solve *t)
+{
+    const bool alive = run_restart(t);
+    const bool unwritten =
+        !t->options.use_guess && !t->plans->extras->lifted && t->state->skip_accept;
+    if (unwritten && !t->state->refused)
         queue_zero(t->queue, t->x, t->a->n * sizeof *t->x);
-        queue_wait(t->queue);
-    }
     return alive;
 }
 
@@ -147,12 +178,18 @@ void return_to_best(struct solve *t)
         plan_run(&t->configuration->return_to_best);
 }
 
+static bool run_later_restart(struct solve *t)
+{
+    send_state(t);
+    plan_run(&t->configuration->restart);
+    return run_restart(t);
+}
+
 bool restart_towards(struct solve *t, double goal)
 {
     return_to_best(t);
     begin_restart(t->state, goal);
-    send_state(t);
-    return run_restart(t, &t->configuration->restart);
+    return run_later_restart(t);
 }
 
 /* A true residual up to this many times the last updated one still suits the direction. */
@@ -171,8 +208,7 @@ bool go_on_towards(struct solve *t, double goal)
     s->length = before.length * s->carried * s->carried;
     s->beta = before.beta;
     s->gain = before.gain;
-    send_state(t);
-    return run_restart(t, &t->configuration->restart);
+    return run_later_restart(t);
 }
 
 /* As the end of a restart that has corrected nothing. */

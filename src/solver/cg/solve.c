@@ -6,19 +6,19 @@
 /* Whether or not there is a new preconditioner, the solve goes on in the same type. */
 static bool replace(struct solve *t, enum replacement which, cgsolve_warning warning)
 {
-    const enum scalar real = t->configuration->v.type;
+    const enum scalar real = t->configuration->cg.v.type;
     const bool replaced = t->replacer.replace(t->replacer.owner, which);
     const struct configuration *first = t->plans->configurations;
     t->warnings |= replaced ? warning : 0;
     t->tried_replacing = true;
     t->stale_iterations = t->state->iterations;
-    configure(t, first->v.type == real ? first : first + 1);
+    configure(t, first->cg.v.type == real ? first : first + 1);
     return replaced;
 }
 
 static const struct configuration *next_in_double(const struct configuration *configuration)
 {
-    return configuration[1].v.type == F64 ? configuration + 1 : configuration + 2;
+    return configuration[1].cg.v.type == F64 ? configuration + 1 : configuration + 2;
 }
 
 /* Does what the verdict says, up to the next check. Returns false if the solve cannot go on. */
@@ -45,8 +45,8 @@ static bool act_on(struct solve *t, struct verdict verdict)
         t->no_successor = !replace(t, SUCCESSOR, CGSOLVE_PRECONDITIONER_CHANGED);
         break;
     case FALL_BACK:
-        t->warnings |= t->configuration->v.type == F32 ? CGSOLVE_FINISHED_IN_DOUBLE
-                                                       : CGSOLVE_FINISHED_WITH_JACOBI;
+        t->warnings |= t->configuration->cg.v.type == F32 ? CGSOLVE_FINISHED_IN_DOUBLE
+                                                          : CGSOLVE_FINISHED_WITH_JACOBI;
         configure(t, next_in_double(t->configuration));
         break;
     default:
@@ -64,21 +64,22 @@ static struct verdict refine(struct solve *t)
     const struct null_space *null = &t->a->known.null_space;
     struct verdict verdict = {FINISH};
     struct circumstances c = {t->a->n, t->a->known.m_matrix, .leak = null->leak,
-                              .start_norm = t->state->first_norm};
+                              .start_norm = t->state->first_norm,
+                              .matrix_free = t->a->known.unscaled};
     double centred_floor = 0;
     for (int centrings = 0;;) {
         const double floor = t->state->accepted.floor;
         centrings = verdict.next == FALL_BACK ? 0 : centrings + (verdict.next == CENTRE_X);
         centred_floor = verdict.next == CENTRE_X ? floor : centred_floor;
         c.found_indefinite = t->plans->setup->m.found_indefinite;
-        c.in_f32 = t->configuration->v.type == F32;
+        c.in_f32 = t->configuration->cg.v.type == F32;
         c.retraced = verdict.next == RETRACE;
         c.interrupted = t->interrupted;
         c.has_fallback = has_fallback(t);
         c.may_start_over = t->plans->setup->ends_in_jacobi && !t->started_over;
         c.kept = is_kept(t);
         c.may_widen = may_widen(t);
-        c.has_successor = has_successor(t->configuration->preconditioner) && !t->no_successor;
+        c.has_successor = has_successor(t->configuration->cg.m.type) && !t->no_successor;
         c.may_centre = null->parts.count > null->literal_parts && t->balancings == 0 &&
                        centrings < MOST_CENTRINGS && floor > FLOOR_GROWTH * centred_floor;
         c.may_balance = null->leak > 0 && t->balancings < MOST_BALANCINGS;
@@ -110,7 +111,8 @@ static struct verdict start_over(struct solve *t)
     t->warnings |= CGSOLVE_FINISHED_WITH_JACOBI;
     t->started_over = true;
     t->balancings = 0;
-    if (!run_first_restart(t, jacobi, before.iterations))
+    open_first_restart(t, jacobi, before.iterations);
+    if (!run_first_restart(t))
         return (struct verdict){FINISH};
     struct verdict verdict = refine(t);
     const struct cg_state *s = t->state;
@@ -150,7 +152,6 @@ static struct verdict overflow_at_once(struct solve *t)
 {
     struct cg_state *s = t->state;
     queue_zero(t->queue, t->x, t->a->n * sizeof *t->x);
-    queue_wait(t->queue);
     s->best_norm = 0;
     s->known_norm = s->given_norm;
     report_progress(t);
@@ -160,14 +161,12 @@ static struct verdict overflow_at_once(struct solve *t)
 static struct verdict run_restarts(struct solve *t)
 {
     const struct cg_state *s = t->state;
-    t->guess_is_saved = t->options.use_guess && t->plans->extras->spare;
-    if (t->guess_is_saved)
-        copy_vector(t, t->plans->extras->spare, t->x);
-    bool alive = run_first_restart(t, t->plans->configurations, 0);
+    bool alive = run_first_restart(t);
     if (!alive && queue_ok(t->queue) && !s->refused) { /* the guess has swallowed b */
         t->warnings |= CGSOLVE_GUESS_DROPPED;
         t->options.use_guess = false;
-        alive = run_first_restart(t, t->plans->configurations, 0);
+        open_first_restart(t, t->plans->configurations, 0);
+        alive = run_first_restart(t);
     }
     if (s->refused && s->stop == OVERFLOWED)
         return overflow_at_once(t);
@@ -180,44 +179,78 @@ static struct verdict run_restarts(struct solve *t)
 /* Mixed precision passes for either. */
 static bool is_single(const struct solve *t)
 {
-    const struct cg_vectors *v = &t->configuration->v;
+    const struct cg_vectors *v = &t->configuration->cg.v;
     return v->type == F32 || (v->ring.size > 0 && t->plans->setup->single);
 }
 
-cgsolve_result solve_system(const struct plans *plans, struct replacer replacer, const double *b,
-                            double *x, const cgsolve_solve_options *options)
+struct solve open_solve(const struct plans *plans, struct replacer replacer, struct job job)
 {
     struct workspace *work = plans->work;
     struct queue *queue = work->memory.queue;
-    struct cg_state *s = &work->polled.state;
-    struct solve t = {queue, plans, &plans->setup->a, work,     s,
-                      b,     x,     *options,         replacer, .reported = -1};
-    struct verdict verdict = run_restarts(&t);
-    if (queue_ok(queue) && verdict.reason == CGSOLVE_CONVERGED) {
-        note_pace(&t);
-        dispel_doubts(&t);
-        if (!meets_callers_tolerance(s)) /* the known rows' rounding has changed */
+    struct solve t = {queue,
+                      plans,
+                      &plans->setup->a,
+                      work,
+                      &work->polled.state,
+                      job.b,
+                      job.x,
+                      job.options,
+                      job.vector,
+                      replacer,
+                      .reported = -1,
+                      .interrupted = job.interrupted,
+                      .memory = {queue}};
+    if (t.interrupted)
+        t.options.max_iterations = 0;
+    t.guess_is_saved = t.options.use_guess && plans->extras->spare;
+    if (t.guess_is_saved)
+        copy_vector(&t, plans->extras->spare, t.x);
+    open_first_restart(&t, plans->configurations, 0);
+    return t;
+}
+
+static cgsolve_result result_of(const struct solve *t, struct verdict verdict)
+{
+    const struct cg_state *s = t->state;
+    return (cgsolve_result){.reason = (int32_t)verdict.reason,
+                            .warnings =
+                                t->warnings | (misses_own_tolerance(s) ? CGSOLVE_SWAMPED_RHS : 0),
+                            .iterations = s->iterations,
+                            .residual_norm = callers_norm(s),
+                            .relative_residual = relative_residual(s),
+                            .preconditioner = t->configuration->cg.m.type->kind,
+                            .precision = is_single(t) ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
+                            .explanation = verdict.explanation,
+                            .imbalance = verdict.unbalanced ? scaled(s->imbalance, s->b_out) : 0,
+                            .condition_estimate = NAN,
+                            .energy_error_estimate = NAN};
+}
+
+/* No warning tells of a widening, so it must not change the bits of later solves. */
+static void ready_for_next_solve(const struct solve *t, struct verdict verdict)
+{
+    const bool successor_failed =
+        (t->warnings & CGSOLVE_PRECONDITIONER_CHANGED) &&
+        (t->started_over || (verdict.reason != CGSOLVE_CONVERGED && !verdict.unbalanced));
+    if (t->jacobi_is_better)
+        t->replacer.replace(t->replacer.owner, JACOBI_FOR_GOOD);
+    else if (successor_failed || t->plans->setup->m.stays_wide)
+        t->replacer.replace(t->replacer.owner, AFRESH);
+}
+
+cgsolve_result finish_solve(struct solve *t)
+{
+    struct verdict verdict = run_restarts(t);
+    if (queue_ok(t->queue) && verdict.reason == CGSOLVE_CONVERGED) {
+        note_pace(t);
+        dispel_doubts(t);
+        if (!meets_callers_tolerance(t->state)) /* the known rows' rounding has changed */
             verdict = floor_verdict;
     }
-    if (queue_ok(queue))
-        work->coefficients.energy = s->accepted.energy;
-    const cgsolve_result result = {
-        .reason = (int32_t)verdict.reason,
-        .warnings = t.warnings | (misses_own_tolerance(s) ? CGSOLVE_SWAMPED_RHS : 0),
-        .iterations = s->iterations,
-        .residual_norm = callers_norm(s),
-        .relative_residual = relative_residual(s),
-        .preconditioner = t.configuration->preconditioner->kind,
-        .precision = is_single(&t) ? CGSOLVE_SINGLE : CGSOLVE_DOUBLE,
-        .explanation = verdict.explanation,
-        .imbalance = verdict.unbalanced ? scaled(s->imbalance, s->b_out) : 0};
-    const bool successor_failed =
-        (t.warnings & CGSOLVE_PRECONDITIONER_CHANGED) &&
-        (t.started_over || (verdict.reason != CGSOLVE_CONVERGED && !verdict.unbalanced));
-    /* No warning tells of a widening, so it must not change the bits of later solves. */
-    if (t.jacobi_is_better)
-        replacer.replace(replacer.owner, JACOBI_FOR_GOOD);
-    else if (successor_failed || plans->setup->m.stays_wide)
-        replacer.replace(replacer.owner, AFRESH);
+    if (queue_ok(t->queue))
+        t->work->coefficients.energy = t->state->accepted.energy;
+    const cgsolve_result result = result_of(t, verdict);
+    arena_free(&t->memory);
+    ready_for_next_solve(t, verdict);
     return result;
 }

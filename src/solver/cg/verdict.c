@@ -164,7 +164,10 @@ static struct verdict failure(const struct cg_state *s, const struct circumstanc
         return finish(CGSOLVE_PRECONDITIONER_FAILED,
                       "the preconditioner proved not to be positive definite");
     if (s->stop == OVERFLOWED || !is_finite(s->checked_norm))
-        return overflow_verdict;
+        return c->matrix_free
+                   ? finish(CGSOLVE_OVERFLOW, "the operator gave NaN or Inf, or the solution lies "
+                                              "beyond the range of double precision")
+                   : overflow_verdict;
     if (s->stop == NO_HEADWAY || (s->stop == SINGULAR && !s->always_positive && !solved))
         return finish(CGSOLVE_STAGNATED,
                       "the residual stopped falling: the matrix is singular with an inconsistent "

@@ -13,6 +13,7 @@ struct circumstances {
     bool found_indefinite; /* at set-up */
     double leak;           /* as in struct null_space */
     double start_norm;     /* of the true residual */
+    bool matrix_free;
     bool in_f32;
     bool retraced;     /* it went over the start of the restart before */
     bool interrupted;  /* the monitor has asked to stop */

@@ -3,7 +3,7 @@
 #include "kernels/runtime/backend.h"
 #include "solver/parts/parts.h"
 
-/* The later configurations are seldom needed, and run step by step in short batches. */
+/* The later configurations are seldom needed, so they run step by step, in short batches. */
 enum { MOST_UNPREPARED_REPEATS = 16 };
 
 /* With a cycle, an iteration takes about this many times as long as CG's own passes. */
@@ -41,18 +41,30 @@ void make_extras(struct queue *queue, const struct linear_operator *a, struct ex
             arena_alloc(&extras->memory, extras->means.parts.count, 2 * sizeof(double));
 }
 
-void bind_preconditioner(const struct setup *setup, struct workspace *work,
-                         const struct extras *extras, struct plans *plans)
+void bind_preconditioner(const struct setup *setup, struct workspace *work, struct extras *extras,
+                         struct plans *plans)
 {
     const struct preconditioner_type *type = setup->m.type;
-    *plans =
-        (struct plans){{work->memory.queue},
-                       setup,
-                       work,
-                       extras,
-                       {type, &setup->a, setup->m.own, work->z, setup->m.split, setup->m.lines}};
+    *plans = (struct plans){{work->memory.queue},
+                            setup,
+                            work,
+                            extras,
+                            {type, &setup->a, setup->m.own, work->z, setup->m.split, setup->m.lines,
+                             &work->on_device->state, work->v.q}};
     if (queue_ok(work->memory.queue) && type->take_vectors)
         type->take_vectors(&plans->m, &plans->memory, setup->real);
+    if (setup->ends_in_jacobi && !extras->spare) /* last, so a failure leaves none */
+        extras->spare = arena_alloc(&extras->memory, setup->a.n, sizeof *extras->spare);
+}
+
+/* A batch lasts from one poll to the next. Each repeat is two iterations. */
+static int repeats_in_batch(const struct configuration *c, int most)
+{
+    const int64_t batch_bytes = c->iterations.memory->queue->device->tuning.batch_bytes;
+    int repeats = c->cg.m.type->strong || c->iterations.calls_back ? 1 : most;
+    while (repeats > 1 && c->iteration_bytes * 2 * repeats > batch_bytes)
+        repeats /= 2;
+    return repeats;
 }
 
 static void add_configuration(struct plans *plans, struct preconditioning m, enum scalar real)
@@ -68,11 +80,7 @@ static void add_configuration(struct plans *plans, struct preconditioning m, enu
     choose_fusion(device, &cg);
     struct configuration c = plan_configuration(&plans->memory, &cg);
 
-    /* A batch lasts from one poll to the next. Each repeat is two iterations. */
-    int *repeats = &c.iterations.repeats;
-    *repeats = m.type->strong ? 1 : plans->count > 0 ? MOST_UNPREPARED_REPEATS : LOG_LENGTH / 2;
-    while (*repeats > 1 && c.iteration_bytes * 2 * *repeats > device->tuning.batch_bytes)
-        *repeats /= 2;
+    c.iterations.repeats = repeats_in_batch(&c, MOST_UNPREPARED_REPEATS);
     c.most_in_batch = (int)smaller(
         (double)device->tuning.batch_bytes / (double)(CYCLE_SHARE * c.iteration_bytes) + 1,
         LARGEST_RING);
@@ -95,9 +103,16 @@ void make_plans(struct plans *plans)
     add_configurations(plans, plans->m);
     if (setup->ends_in_jacobi)
         add_configurations(plans, jacobi);
+}
 
+void prepare_plans(struct plans *plans)
+{
     struct configuration *first = plans->configurations;
+    if (!queue_ok(plans->memory.queue))
+        return;
+    first->iterations.repeats = repeats_in_batch(first, LOG_LENGTH / 2);
     plan_prepare(&first->iterations);
-    for (int guess = 0; guess < 2 && is_small(plans->memory.queue->device, &setup->a); guess++)
+    for (int guess = 0; guess < 2 && is_small(plans->memory.queue->device, &plans->setup->a);
+         guess++)
         plan_prepare(&first->openings[guess]);
 }

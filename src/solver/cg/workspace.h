@@ -41,6 +41,12 @@ struct extras {
     double *spare;
 };
 
+/* M with no iteration around it. */
+struct alone {
+    struct plan plan;
+    struct array r, z;
+};
+
 /* A set-up and a workspace, bound into steps. */
 struct plans {
     struct arena memory;
@@ -51,6 +57,7 @@ struct plans {
     /* The one that was asked for, and then those to go on with if it fails. */
     struct configuration configurations[4];
     int count;
+    struct alone alone; /* is planned when it is first asked for */
 };
 
 void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *work);
@@ -58,6 +65,9 @@ void make_workspace(struct queue *queue, int n, bool needs_z, struct workspace *
 void make_extras(struct queue *queue, const struct linear_operator *a, struct extras *extras);
 
 /* Two stages, so that a lack of memory can be laid at the preconditioner's door. */
-void bind_preconditioner(const struct setup *setup, struct workspace *work,
-                         const struct extras *extras, struct plans *plans);
+void bind_preconditioner(const struct setup *setup, struct workspace *work, struct extras *extras,
+                         struct plans *plans);
 void make_plans(struct plans *plans);
+
+/* Optional: makes the first configuration faster, where the back end can. */
+void prepare_plans(struct plans *plans);

@@ -120,6 +120,16 @@ static bool read_entries(struct arena *scratch, struct descriptor *d)
     return sound && given(queue, d->transposed ? "rows" : "columns", m->columns, m->entries);
 }
 
+static bool read_arrays(struct arena *scratch, struct descriptor *d)
+{
+    struct queue *queue = scratch->queue;
+    const cgsolve_matrix *m = &d->matrix;
+    return in_range(queue, "triangle", m->triangle, 0, CGSOLVE_LOWER) &&
+           in_range(queue, "value_type", m->value_type, 0, CGSOLVE_SINGLE) &&
+           (m->format <= CGSOLVE_BAND ? read_diagonals(scratch, d) : read_entries(scratch, d)) &&
+           given(queue, "values", m->values, d->values);
+}
+
 bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, struct descriptor *d)
 {
     struct queue *queue = scratch->queue;
@@ -128,11 +138,8 @@ bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, struct
     return queue_ok(queue) &&
            TAKE_STRUCT(queue, cgsolve_matrix, superdiagonals, &d->matrix, matrix) &&
            in_range(queue, "size n", m->n, 1, CGSOLVE_MAX_ROWS) &&
-           in_range(queue, "format", m->format, CGSOLVE_DIAGONALS, CGSOLVE_COO) &&
-           in_range(queue, "triangle", m->triangle, 0, CGSOLVE_LOWER) &&
-           in_range(queue, "value_type", m->value_type, 0, CGSOLVE_SINGLE) &&
-           (m->format <= CGSOLVE_BAND ? read_diagonals(scratch, d) : read_entries(scratch, d)) &&
-           given(queue, "values", m->values, d->values);
+           in_range(queue, "format", m->format, CGSOLVE_DIAGONALS, CGSOLVE_MATRIX_FREE) &&
+           (m->format == CGSOLVE_MATRIX_FREE || read_arrays(scratch, d));
 }
 
 int64_t descriptor_bytes(const struct descriptor *d)

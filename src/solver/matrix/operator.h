@@ -29,6 +29,7 @@ struct null_space {
 struct properties {
     double sign; /* A is sign 2^-exponent times the caller's */
     int exponent;
+    bool unscaled;          /* each solve finds those two from its first product */
     const double *diagonal; /* in device memory */
     double least_diagonal, largest_entry;
     double stiff; /* diagonal entries from here up, if it is not 0, are far above the typical one */
@@ -60,3 +61,8 @@ struct linear_operator {
 };
 
 struct linear_operator operator_of(const struct stored_matrix *matrix);
+
+/* Its steps work with this state, and use `spare` while a solve checks its x. */
+struct cg_state;
+struct linear_operator matrix_free_operator(struct stored_matrix *a, struct cg_state *state,
+                                            double *spare);

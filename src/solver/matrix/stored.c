@@ -1,6 +1,7 @@
 /* From the caller's descriptor to the matrix on the device. */
 #include "solver/matrix/stored.h"
 
+#include "solver/api/arguments.h"
 #include "solver/parts/parts.h"
 
 /* Eight vectors of doubles. */
@@ -138,13 +139,28 @@ static void store(struct arena *scratch, struct arena *staging, const struct des
         store_carefully(scratch, staging, d, source, purpose, a);
 }
 
+static void take_product(const struct descriptor *d, enum purpose purpose, struct stored_matrix *a)
+{
+    struct queue *queue = a->memory.queue;
+    if (purpose == FOR_MULTIPLYING)
+        queue_fail(queue, CGSOLVE_INVALID_MATRIX, "a matrix-free A has no entries to multiply by");
+    take_callback(queue, "the matrix's product", d->matrix.product, &a->product);
+    a->n = (int)d->matrix.n;
+    a->known.unscaled = true;
+    a->bytes_needed = VECTOR_BYTES * d->matrix.n;
+    queue_reserve_totals(queue, a->n);
+}
+
 void store_matrix(struct queue *queue, const cgsolve_matrix *matrix, enum purpose purpose,
                   struct stored_matrix *a)
 {
     *a = (struct stored_matrix){.memory = {queue}, .known.sign = 1};
     struct arena scratch = {queue}, staging = {queue};
     struct descriptor descriptor;
-    if (read_descriptor(&scratch, matrix, &descriptor))
+    const bool sound = read_descriptor(&scratch, matrix, &descriptor);
+    if (sound && descriptor.matrix.format == CGSOLVE_MATRIX_FREE)
+        take_product(&descriptor, purpose, a);
+    else if (sound)
         store(&scratch, &staging, &descriptor, purpose, a);
     arena_free(&staging);
     arena_free(&scratch);

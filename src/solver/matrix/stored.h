@@ -8,10 +8,11 @@
 
 struct stored_matrix {
     struct arena memory;
-    struct matrix reference; /* in double, for the true residual and for set-up */
-    struct matrix working;   /* the same, as it is best multiplied in the chosen precision */
-    int64_t values;          /* in either, with the padding */
-    struct properties known; /* for solving; otherwise only the sign is set */
+    struct matrix reference;  /* in double, for the true residual and for set-up */
+    struct matrix working;    /* the same, as it is best multiplied in the chosen precision */
+    int64_t values;           /* in either, with the padding */
+    struct properties known;  /* for solving; otherwise only the sign is set */
+    cgsolve_callback product; /* all that there is, with n, of one that is matrix-free */
     int n;
 
     struct {

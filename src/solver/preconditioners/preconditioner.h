@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cg/lines.h"
+#include "kernels/cg/state.h"
 #include "solver/matrix/operator.h"
 
 /* What depends on the matrix. Solving does not change it. */
@@ -9,6 +10,7 @@ struct preconditioner {
     const struct preconditioner_type *type;
     struct arena memory, lasting; /* the second holds what a refresh goes on using */
     void *own;
+    int exponent;          /* M stands for 2^-exponent A, which is all one to CG */
     bool may_decline;      /* auto is asking, and has others to try if this one would be slow */
     bool succeeds;         /* one that has failed, so what that one assumed is in doubt */
     bool stays_wide;       /* narrow storage has failed on this matrix */
@@ -31,6 +33,8 @@ struct preconditioning {
     double *z;       /* one vector's worth of memory, lent by CG */
     const struct split_cycle *split;
     struct lines lines;
+    struct cg_state *state;
+    const double *q; /* CG's last product, for one that varies */
 
     /* For take_vectors to set. If there is an `input`, M reads r there, and CG must copy it. */
     struct array input;
@@ -78,10 +82,12 @@ struct preconditioner_type {
     double pace;
     /* Restarts in float would take longer than what it does by default. */
     bool ignores_single;
+    /* It may be another map at each call. Its last step then has q.z as a second total. */
+    bool varies;
 };
 
 extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
-    multigrid_preconditioner, cholesky_preconditioner, amg_preconditioner;
+    multigrid_preconditioner, cholesky_preconditioner, amg_preconditioner, callers_preconditioner;
 
 /* Checks the coordinates in the options, if there are any, and copies them. */
 struct coordinates take_coordinates(struct arena *memory, const cgsolve_setup_options *options,

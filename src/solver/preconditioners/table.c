@@ -19,6 +19,8 @@ const char *cgsolve_preconditioner_name(int kind)
 {
     if (kind == CGSOLVE_AUTO)
         return "auto";
+    if (kind == CGSOLVE_CALLBACK)
+        return callers_preconditioner.name;
     const int count = sizeof table / sizeof(const struct preconditioner_type *);
     return kind > 0 && kind < count ? table[kind]->name : NULL;
 }
@@ -48,10 +50,25 @@ static bool something_suits(const struct linear_operator *a, struct precondition
            (!m->found_indefinite && suits(CGSOLVE_AMG, a, m));
 }
 
+static void do_without_entries(cgsolve_preconditioner kind, struct preconditioner *m)
+{
+    m->type = &no_preconditioner;
+    snprintf(m->detail, sizeof m->detail, "A has no entries to make one from");
+    if (kind != CGSOLVE_AUTO && kind != CGSOLVE_NONE)
+        queue_fail(m->memory.queue, CGSOLVE_UNSUITED_PRECONDITIONER,
+                   "%s needs the entries of A, which is matrix-free; set it up for a similar "
+                   "matrix, and pass that solver's preconditioner as your own",
+                   table[kind]->name);
+}
+
 void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
                            const struct linear_operator *a, struct preconditioner *m)
 {
     *m = (struct preconditioner){.memory = {queue}, {queue}, .may_decline = kind == CGSOLVE_AUTO};
+    if (!a->entries) {
+        do_without_entries(kind, m);
+        return;
+    }
     if (kind == CGSOLVE_AUTO && !something_suits(a, m))
         m->type = table[CGSOLVE_JACOBI];
     else if (kind != CGSOLVE_AUTO && !suits(kind, a, m))

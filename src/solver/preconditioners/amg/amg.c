@@ -31,6 +31,7 @@ static void build(struct preconditioner *m, const struct linear_operator *a, con
         count_couplings(&m->memory, a, amg);
     load_finest(&m->memory, a, amg, old);
     build_levels(m, old);
+    m->exponent = exponent_of_levels(a, amg);
 }
 
 /* Forgets all but the nodes and the units. */

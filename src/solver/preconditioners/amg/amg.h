@@ -73,6 +73,13 @@ void take_entries(struct arena *memory, struct sparse *a);
 float *take_values(struct arena *memory, int64_t count);
 uint32_t *take_words(struct arena *memory, int64_t count);
 
+/* The finest level is A over 2 to this power, which brings its couplings near 1. Units do that too.
+ */
+static inline int exponent_of_levels(const struct linear_operator *a, const struct amg *amg)
+{
+    return amg->units ? 0 : a->known.coupling_exponent;
+}
+
 static inline int unknowns_of(const struct sparse_level *level)
 {
     return level->graph.a.rows * level->size;

@@ -30,7 +30,7 @@ void take_entries(struct arena *memory, struct sparse *a)
 static struct loading loading_of(const struct linear_operator *a, const struct amg *amg)
 {
     return (struct loading){a->entries->reference,
-                            power_of_two(1, amg->units ? 0 : -a->known.coupling_exponent),
+                            power_of_two(1, -exponent_of_levels(a, amg)),
                             amg->units,
                             amg->levels->graph,
                             amg->nodes.size,

@@ -40,6 +40,7 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     if (!build_hierarchy(m, finest, h))
         return false;
     offer(m, (struct multigrid){h, in_float});
+    m->exponent = a->known.coupling_exponent;
     describe(m, h);
     return true;
 }

@@ -1,0 +1,31 @@
+/* The caller's own preconditioner. */
+#include "kernels/callers/kernels.h"
+#include "kernels/cg/kernels.h"
+#include "kernels/runtime/call.h"
+#include "solver/preconditioners/preconditioner.h"
+
+static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED enum scalar type)
+{
+    struct call call = prepare_call(arena, m->own, "preconditioner", m->a->n);
+    call.in = arena_alloc(arena, m->a->n, sizeof *call.in);
+    call.out = m->z;
+    m->vectors = arena_host_copy(arena, &call, sizeof call);
+}
+
+static struct array add_apply(struct plan *plan, const struct preconditioning *m, struct array r)
+{
+    const struct call *call = m->vectors;
+    const struct shape rows = vector_shape(m->a->n, F64);
+    const struct exchange answer = {m->state, r.data, m->z, m->q, m->a->known.values.pivots};
+    plan_add(plan, STEP(GIVE_R, rows, {m->state, r.data, (double *)call->in}));
+    plan_add(plan, STEP(CALL, rows, *call));
+    plan_add(plan, STEP(SURVEY_OUTPUT, rows, answer));
+    plan_skip_last(plan, &m->state->has_z_units);
+    plan_then(plan, (struct scalar_update){&cg_updater, CHOOSE_Z_UNITS, m->state});
+    plan_add(plan, STEP(TAKE_Z, rows, answer));
+    return array_of(m->z, F64);
+}
+
+const struct preconditioner_type callers_preconditioner = {
+    CGSOLVE_CALLBACK,       "callback",    GENERAL_INVERSE, .take_vectors = take_vectors, add_apply,
+    .ignores_single = true, .varies = true};
