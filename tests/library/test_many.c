@@ -16,8 +16,10 @@ struct vectors {
 static int record(void *context, const cgsolve_progress *progress)
 {
     const struct vectors *v = context;
-    memcpy(v->history + progress->vector * LONGEST + progress->first, progress->residual_norms,
-           progress->count * sizeof(double));
+    double *history = v->history + progress->vector * LONGEST;
+    if (progress->first == 0) /* perhaps once more */
+        memset(history, 0, LONGEST * sizeof *history);
+    memcpy(history + progress->first, progress->residual_norms, progress->count * sizeof(double));
     return v->stop_at > 0 && progress->first + progress->count > v->stop_at;
 }
 
