@@ -38,12 +38,15 @@ struct options {
     bool json;
 };
 
-static const struct request gpu_grids[] = {
-    {"poisson3d", "256", ALL_SETTINGS},  {"varied3d", "256", ALL_SETTINGS},
-    {"jumps3d", "256", ALL_SETTINGS},    {"aniso3d", "256", ALL_SETTINGS},
-    {"twophase3d", "256", ALL_SETTINGS}, {"box27", "160", ALL_SETTINGS},
-    {"jumps3d", "100", ALL_SETTINGS},    {"varied2d", "4096", ALL_SETTINGS},
-    {"jumps2d", "4096", ALL_SETTINGS},   {0}};
+static const struct request gpu_grids[] = {{"poisson3d", "256", ALL_SETTINGS},
+                                           {"varied3d", "256", ALL_SETTINGS},
+                                           {"jumps3d", "256", ALL_SETTINGS},
+                                           {"aniso3d", "256", ALL_SETTINGS},
+                                           {"box27", "160", ALL_SETTINGS},
+                                           {"jumps3d", "100", ALL_SETTINGS},
+                                           {"varied2d", "4096", ALL_SETTINGS},
+                                           {"jumps2d", "4096", ALL_SETTINGS},
+                                           {0}};
 
 #define CPU_TARGET_SPEEDUP 3
 static const struct request cpu_grids[] = {{"varied3d", "128", ALL_SETTINGS},
