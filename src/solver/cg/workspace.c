@@ -45,12 +45,13 @@ void bind_preconditioner(const struct setup *setup, struct workspace *work, stru
                          struct plans *plans)
 {
     const struct preconditioner_type *type = setup->m.type;
-    *plans = (struct plans){{work->memory.queue},
-                            setup,
-                            work,
-                            extras,
-                            {type, &setup->a, setup->m.own, work->z, setup->m.split, setup->m.lines,
-                             &work->on_device->state, work->v.q}};
+    struct cg_state *state = work->on_device ? &work->on_device->state : NULL;
+    *plans = (struct plans){
+        {work->memory.queue},
+        setup,
+        work,
+        extras,
+        {type, &setup->a, setup->m.own, work->z, setup->m.split, setup->m.lines, state, work->v.q}};
     if (queue_ok(work->memory.queue) && type->take_vectors)
         type->take_vectors(&plans->m, &plans->memory, setup->real);
     if (setup->ends_in_jacobi && !extras->spare) /* last, so a failure leaves none */
