@@ -28,8 +28,11 @@ endif()
 cgsolve_install_library(cgsolve "${PROJECT_DESCRIPTION}" "${solver_flags}" "")
 
 if(CGSOLVE_PROGRAMS)
+  # By their files: as packages, `pkg-config --static` would ask for all that they in turn use.
+  list(JOIN CGSOLVE_FORMATS_LINK_LIBRARIES " " format_libraries)
   cgsolve_install_library(cgsolve_io "Reads and writes cgsolve's files"
-                          "${CGSOLVE_HDF5_FLAGS} -lm" "${CGSOLVE_HDF5_PACKAGE} jansson zlib")
+                          "${CGSOLVE_HDF5_FLAGS} ${format_libraries} -lm"
+                          "${CGSOLVE_HDF5_PACKAGE} jansson zlib")
   install(TARGETS cgsolve_cli cgsolve-generate)
   install(FILES docs/cgsolve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()

@@ -1,16 +1,17 @@
-/* cgsolve_io: reads matrices and vectors from HDF5 and Matrix Market files, and writes results.
- * It is a library of its own, so that the solver needs no HDF5. The rules of cgsolve.h hold here.
+/* cgsolve_io: reads matrices and vectors from users' files, and writes results. It is a library of
+ * its own, so that the solver needs no HDF5, libarchive or matio. The rules of cgsolve.h hold here.
  *
  * Sources.  A source is "file", or "file:/path" for one object or for a group to search. An
  *           existing file whose own name holds a colon wins. The content decides how a file is
  *           read, never its name. Every message begins with the file that it is about.
  * Memory.   What is read belongs to the library until you free it. Such structs may grow, so
- *           never make one yourself. Large arrays are mapped from their file: do not change or
- *           shorten that file in place while you hold them. Replacing or deleting it is safe.
+ *           never make one yourself. A large matrix is mapped from its HDF5 file: do not change or
+ *           shorten that file in place while you use the matrix. Replacing or deleting it is safe.
  * Writing.  A file is written under a temporary name, synced and renamed, so it is whole or
  *           absent, and a failure (CGSOLVE_WRITE_FAILED) leaves its folder as it was.
  * Threads.  Call this library, and HDF5 itself, from one thread at a time. HDF5's error stack is
- *           never printed, and your own HDF5 error handler is put back. */
+ *           never printed, and your own HDF5 error handler is put back. Reading a MAT-file of
+ *           versions 5 to 7 replaces matio's handler, which cannot be put back. */
 #ifndef CGSOLVE_IO_H
 #define CGSOLVE_IO_H
 
@@ -33,8 +34,9 @@ typedef struct cgsolve_file_matrix {
     /* Ready for cgsolve_solver_create. To pick a triangle, set `triangle` in a copy, but only if
      * it is CGSOLVE_BOTH: otherwise the file has declared the one triangle that it stores. */
     const cgsolve_matrix *matrix;
-    const char *name;   /* the file and the object, as "matrix.h5:/A" or "matrix.mtx" */
-    const char *layout; /* "diagonals", "CSR", "MATLAB sparse", "Matrix Market", ... */
+    const char *name;    /* the file and the object, as "matrix.h5:/A" or "matrix.mtx" */
+    const char *layout;  /* "diagonals", "CSR", "MATLAB sparse", "Matrix Market", ... */
+    const char *warning; /* why the file may not have been read as it was meant, or "" */
 } cgsolve_file_matrix;
 
 /* Reads the only matrix in the source or, among several, the one named A. */
@@ -60,6 +62,7 @@ typedef struct cgsolve_file_vectors {
     const int64_t *shape;
     int32_t rank;        /* the length of `shape` */
     int32_t interleaved; /* 1 if the last axis counted the vectors, as in (n, count) */
+    const char *warning; /* as for a matrix */
 } cgsolve_file_vectors;
 
 /* Reads one or more vectors of n values each. */
@@ -86,7 +89,8 @@ typedef struct cgsolve_output_rules {
     int64_t force; /* nonzero lets the output replace a file that is not cgsolve's own */
 } cgsolve_output_rules;
 
-/* Tells, before the work is done, whether `path` may be written; the functions below do not ask.
+/* Tells, before the work is done, whether `path` may be written. The functions below ask
+ * only if a solution has `rules`.
  * CGSOLVE_INVALID_ARGUMENT: it is an input or no regular file, or its folder cannot be written.
  * CGSOLVE_FOREIGN_FILE: only `force` would allow it. `rules` may be NULL. */
 CGSOLVE_API cgsolve_status cgsolve_check_output(const char *path, const cgsolve_output_rules *rules,
@@ -126,11 +130,28 @@ typedef struct cgsolve_solution {
     int64_t project_rhs;           /* nonzero if b's part in the null space was removed */
     double imbalance;              /* the norm of that part; the largest over the vectors */
     const double *each_imbalance;  /* `count` of them; NULL leaves them out */
+
+    /* If not NULL, these are checked just before the file takes its place, so that one which has
+     * appeared during the work is spared. */
+    const cgsolve_output_rules *rules;
 } cgsolve_solution;
 
 CGSOLVE_API cgsolve_status cgsolve_write_solution(const char *path,
                                                   const cgsolve_solution *solution,
                                                   cgsolve_error *error);
+
+/* Writes x alone, with all its bits, in the format that the path's ending names: .npy, in the shape
+ * of /x; or .mtx, .txt or .csv, with a column for each vector. It needs only n, count and x. */
+CGSOLVE_API cgsolve_status cgsolve_export_solution(const char *path,
+                                                   const cgsolve_solution *solution,
+                                                   cgsolve_error *error);
+
+/* Whether the path has one of those endings, in any case. */
+CGSOLVE_API int cgsolve_is_export_name(const char *path);
+
+/* cgsolve_check_output for such a file, whose signature it knows. */
+CGSOLVE_API cgsolve_status cgsolve_check_export(const char *path, const cgsolve_output_rules *rules,
+                                                cgsolve_error *error);
 
 /* Writes a CGSOLVE_DIAGONALS matrix with both triangles as SciPy's dia_matrix holds it:
  * /A/data, /A/offsets, and the attribute `shape`. */

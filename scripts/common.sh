@@ -9,7 +9,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CTEST_PARALLEL_LEVEL=$JOBS
 
 # shellcheck disable=SC2034
 BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libhdf5-dev libjansson-dev zlib1g-dev
-    liblzf-dev hdf5-plugin-lzf)
+    libarchive-dev libmatio-dev liblzf-dev hdf5-plugin-lzf)
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi

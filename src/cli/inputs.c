@@ -26,13 +26,19 @@ static void check_ahead(const struct run *run, const cgsolve_file_vectors *vecto
         require_finite(run, vectors);
 }
 
+static void pass_on_warning(struct run *run, const char *name, const char *warning)
+{
+    if (*warning)
+        warn_user(run, "%s: %s", name, warning);
+}
+
 /* Reads one vector for each right-hand side. A guess may also be one vector for them all. */
-static cgsolve_file_vectors *read_companion(const struct run *run, const char *source,
-                                            cgsolve_role role)
+static cgsolve_file_vectors *read_companion(struct run *run, const char *source, cgsolve_role role)
 {
     cgsolve_file_vectors *vectors;
     cgsolve_error error;
     require(run, cgsolve_read_vectors(source, run->rhs->n, role, &vectors, &error), NULL, &error);
+    pass_on_warning(run, vectors->name, vectors->warning);
     if (vectors->count != run->rhs->count && !(role == CGSOLVE_GUESS && vectors->count == 1))
         fail(run, EXIT_BAD_INPUT, "Give one vector for each right-hand side.",
              "%s: the number of vectors is %" PRId64 ", but %" PRId64 " in %s", vectors->name,
@@ -65,6 +71,7 @@ static void read_coordinates(struct run *run)
                                  &run->coordinates, &error),
             NULL, &error);
     const cgsolve_file_vectors *axes = run->coordinates;
+    pass_on_warning(run, axes->name, axes->warning);
     const size_t bytes = axes->n * axes->count * sizeof(double);
     double *points = require_memory(run, malloc(bytes), bytes, "the coordinates");
     for (int64_t k = 0; k < axes->n * axes->count; k++)
@@ -81,6 +88,8 @@ void read_inputs(struct run *run)
     require(run,
             cgsolve_read_system(options->matrix, options->rhs, &run->matrix, &run->rhs, &error),
             NULL, &error);
+    pass_on_warning(run, run->matrix->name, run->matrix->warning);
+    pass_on_warning(run, run->rhs->name, run->rhs->warning);
     check_ahead(run, run->rhs);
     if (options->guess) {
         run->guess = read_companion(run, options->guess, CGSOLVE_GUESS);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "text.h"
+#include "common/text.h"
 
 static json_t *text(const char *bytes)
 {
@@ -85,6 +85,7 @@ void print_json_report(const struct run *run)
         {"setup_seconds", real(solution->setup_seconds)},
         {"solve_seconds", real(solution->solve_seconds)},
         {"output", text(run->options.output)},
+        {"export", run->options.export ? text(run->options.export) : NULL},
         {"plot", run->options.plot ? text(run->options.plot) : NULL},
         {"version", json_string(cgsolve_version())},
     };

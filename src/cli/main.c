@@ -12,6 +12,7 @@ static enum exit_code solve(struct run *run)
     read_inputs(run);
     set_up_solver(run);
     solve_all(run);
+    release_solver(run);
     write_outputs(run);
 
     const enum exit_code code = give_verdict(run);

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/text.h"
 #include "json.h"
 #include "progress.h"
-#include "text.h"
 
 static const char *way_out_of_status(const struct run *run, cgsolve_status status)
 {

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cgsolve_io.h"
+
 enum { MAX_THREADS = 4096 };
 
 /* What getopt_long returns, apart from the letters of the short options. */
@@ -28,6 +30,7 @@ enum {
     TRIANGLE,
     REFERENCE,
     REFERENCE_RTOL,
+    EXPORT,
     PLOT,
     JSON,
     VERSION
@@ -49,6 +52,7 @@ static const struct option long_options[] = {
     {"triangle", required_argument, NULL, TRIANGLE},
     {"reference", required_argument, NULL, REFERENCE},
     {"reference-rtol", required_argument, NULL, REFERENCE_RTOL},
+    {"export", required_argument, NULL, EXPORT},
     {"plot", required_argument, NULL, PLOT},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, 'q'},
@@ -154,6 +158,13 @@ static const char *plot_name(const struct parser *parser)
     return file_name(parser);
 }
 
+static const char *export_name(const struct parser *parser)
+{
+    if (!cgsolve_is_export_name(parser->value))
+        refuse_value(parser, "a name that ends in .npy, .mtx, .txt or .csv");
+    return file_name(parser);
+}
+
 static void take_input(const struct parser *parser, const char *name, struct options *options)
 {
     if (!options->matrix)
@@ -215,6 +226,9 @@ static void take_option(const struct parser *parser, int code, struct options *o
         options->reference_rtol = tolerance(parser);
         options->reference_rtol_given = true;
         break;
+    case EXPORT:
+        options->export = export_name(parser);
+        break;
     case PLOT:
         options->plot = plot_name(parser);
         break;
@@ -256,6 +270,8 @@ static void check_together(const struct parser *parser, const struct options *op
         complain(parser, "no matrix given; usage: cgsolve MATRIX [RHS] [options]");
     if (options->plot && strcmp(basename(options->plot), basename(options->output)) == 0)
         complain(parser, "--plot and --output need different names");
+    if (options->export && strcmp(basename(options->export), basename(options->output)) == 0)
+        complain(parser, "--export and --output need different names");
     if (options->reference_rtol_given && !options->reference)
         complain(parser, "--reference-rtol needs --reference, or nothing would be compared");
 }

@@ -10,7 +10,7 @@ enum action { SOLVE, SHOW_HELP, SHOW_VERSION };
 /* The strings are argv's. A file that was not named is NULL. */
 struct options {
     enum action action;
-    const char *matrix, *rhs, *guess, *reference, *coordinates, *output, *plot;
+    const char *matrix, *rhs, *guess, *reference, *coordinates, *output, *export, *plot;
     const char *device_name;
     cgsolve_device_options device;
     cgsolve_triangle triangle;

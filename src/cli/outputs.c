@@ -1,35 +1,59 @@
-/* The result file and the plot: whether they may be written, and writing them. */
+/* The result file, the export and the plot: whether they may be written, and writing them. */
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "messages.h"
 #include "plot.h"
 #include "run.h"
 
-/* `also` is one more input to spare, or NULL. */
-static void check_output(const struct run *run, const char *path, const char *signature,
-                         const char *also)
+enum output { RESULT, EXPORT, PLOT };
+enum { MOST_SPARED = 6 };
+
+struct rules {
+    cgsolve_output_rules rules;
+    const char *spared[MOST_SPARED + 1];
+};
+
+/* x may replace the guess, to go on from it. */
+static const cgsolve_output_rules *rules_for(const struct run *run, enum output output,
+                                             struct rules *room)
 {
     const struct options *options = &run->options;
-    const char *named[] = {options->matrix, options->rhs, options->reference, options->coordinates,
-                           also};
-    const char *inputs[sizeof named / sizeof *named + 1] = {NULL};
-    for (size_t i = 0, count = 0; i < sizeof named / sizeof *named; i++)
+    const char *named[MOST_SPARED] = {options->matrix,
+                                      options->rhs,
+                                      options->reference,
+                                      options->coordinates,
+                                      output == PLOT ? options->guess : NULL,
+                                      output != RESULT ? options->output : NULL};
+    *room = (struct rules){{.size = sizeof room->rules,
+                            .inputs = room->spared,
+                            .signature = output == PLOT ? PLOT_SIGNATURE : NULL,
+                            .force = options->force},
+                           {NULL}};
+    for (int i = 0, count = 0; i < MOST_SPARED; i++)
         if (named[i])
-            inputs[count++] = named[i];
-
-    const cgsolve_output_rules rules = {
-        .size = sizeof rules, .inputs = inputs, .signature = signature, .force = options->force};
-    cgsolve_error error;
-    require(run, cgsolve_check_output(path, &rules, &error), NULL, &error);
+            room->spared[count++] = named[i];
+    return &room->rules;
 }
 
-void check_outputs(const struct run *run)
+void check_outputs(struct run *run)
 {
     const struct options *options = &run->options;
-    check_output(run, options->output, NULL, NULL); /* it may replace the guess, to go on from it */
+    struct rules room;
+    cgsolve_error error;
+    require(run, cgsolve_check_output(options->output, rules_for(run, RESULT, &room), &error), NULL,
+            &error);
+    if (options->export)
+        require(run, cgsolve_check_export(options->export, rules_for(run, EXPORT, &room), &error),
+                NULL, &error);
     if (options->plot)
-        check_output(run, options->plot, PLOT_SIGNATURE, options->guess);
+        require(run, cgsolve_check_output(options->plot, rules_for(run, PLOT, &room), &error), NULL,
+                &error);
+    if (cgsolve_is_export_name(options->output))
+        warn_user(run, "%s will be HDF5, whatever its ending; --export writes that format",
+                  options->output);
 }
 
 static void describe_solution(struct run *run)
@@ -66,10 +90,13 @@ static void write_plot(struct run *run)
     char *svg = NULL;
     size_t length = 0;
     cgsolve_error error = {"out of memory"};
+    struct rules room;
     FILE *stream = open_memstream(&svg, &length);
     if (stream)
         draw_history(stream, &run->solution, run->each.tolerance);
     if (!stream || fclose(stream) != 0 ||
+        cgsolve_check_output(run->options.plot, rules_for(run, PLOT, &room), &error) !=
+            CGSOLVE_OK ||
         cgsolve_write_bytes(run->options.plot, svg, length, &error) != CGSOLVE_OK) {
         warn_user(run, "the plot was not written: %s", error.message);
         run->options.plot = NULL;
@@ -77,11 +104,42 @@ static void write_plot(struct run *run)
     free(svg);
 }
 
+/* A file that has appeared during the run is spared, and so is the result. The exit code must still
+ * say that it is not where a script will look. */
+static void write_aside(const struct run *run, cgsolve_solution solution,
+                        const cgsolve_error *cause)
+{
+    char path[PATH_MAX + 32], way_out[128];
+    struct stat status;
+    int number = 0;
+    do
+        snprintf(path, sizeof path, "%s.%d", run->options.output, ++number);
+    while (lstat(path, &status) == 0);
+    cgsolve_error error;
+    require(run, cgsolve_write_solution(path, &solution, &error), NULL, &error);
+    snprintf(way_out, sizeof way_out,
+             "The result, %s, is in the same place with .%d added to the name.", solution.status,
+             number);
+    fail(run, EXIT_SYSTEM_FAILED, way_out, "%s", cause->message);
+}
+
 void write_outputs(struct run *run)
 {
     describe_solution(run);
+    const struct options *options = &run->options;
+    cgsolve_solution solution = run->solution;
+    struct rules room;
     cgsolve_error error;
-    require(run, cgsolve_write_solution(run->options.output, &run->solution, &error), NULL, &error);
-    if (run->options.plot)
+    solution.rules = rules_for(run, RESULT, &room);
+    const cgsolve_status status = cgsolve_write_solution(options->output, &solution, &error);
+    if (status == CGSOLVE_FOREIGN_FILE || status == CGSOLVE_INVALID_ARGUMENT)
+        write_aside(run, solution, &error);
+    require(run, status, NULL, &error);
+
+    solution.rules = rules_for(run, EXPORT, &room);
+    if (options->export &&
+        cgsolve_export_solution(options->export, &solution, &error) != CGSOLVE_OK)
+        fail(run, EXIT_SYSTEM_FAILED, "x is in the result file all the same.", "%s", error.message);
+    if (options->plot)
         write_plot(run);
 }

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "clock.h"
+#include "common/text.h"
 #include "json.h"
 #include "run.h"
-#include "text.h"
 
 static const char *plural(int64_t count)
 {
@@ -97,6 +97,8 @@ void print_report(const struct run *run)
                run->solution.read_seconds, run->solution.setup_seconds, run->solution.solve_seconds,
                seconds_now() - run->started);
         printf("output          %s\n", as_one_line(run->options.output).chars);
+        if (run->options.export)
+            printf("export          %s\n", as_one_line(run->options.export).chars);
         if (run->options.plot)
             printf("plot            %s\n", as_one_line(run->options.plot).chars);
     }

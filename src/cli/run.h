@@ -49,6 +49,7 @@ struct run {
     cgsolve_solver_info solver_info; /* as of the last solve, which may change the preconditioner */
     cgsolve_preconditioner first_preconditioner;
 
+    void *reserve; /* memory that is kept from the solver, for writing the result */
     double *x;
     struct outcomes each;
     cgsolve_result worst; /* each member is the worst over the right-hand sides */
@@ -62,10 +63,11 @@ struct run {
 };
 
 /* A stage that fails explains why and ends the program: see messages.h. */
-void check_outputs(const struct run *run);
+void check_outputs(struct run *run);
 void start_opening_device(struct run *run);
 void read_inputs(struct run *run);
 void set_up_solver(struct run *run);
 void solve_all(struct run *run);
+void release_solver(struct run *run);
 void write_outputs(struct run *run);
 void print_report(const struct run *run);

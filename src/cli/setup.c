@@ -1,4 +1,5 @@
 /* Opens the device, and sets the solver up on it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "clock.h"
@@ -59,6 +60,8 @@ static void move_to_cpu(struct run *run, cgsolve_status status, const cgsolve_er
 
 void set_up_solver(struct run *run)
 {
+    enum { RESERVE = 16 << 20 };
+    run->reserve = require_memory(run, malloc(RESERVE), RESERVE, "writing the result");
     await_device(run);
     cgsolve_error error;
     cgsolve_status status = create_solver(run, &error);
@@ -79,4 +82,23 @@ void set_up_solver(struct run *run)
     if (run->options.triangle != CGSOLVE_BOTH && info->n > 1 && info->half_bandwidth == 0)
         warn_user(run, "%s: the triangle that --triangle names holds only the diagonal",
                   run->matrix->name);
+}
+
+static void keep_text(const struct run *run, const char **text)
+{
+    *text = require_memory(run, strdup(*text), strlen(*text), "the report");
+}
+
+/* Writing needs memory of its own, and the solver may have taken all that there is. */
+void release_solver(struct run *run)
+{
+    free(run->reserve);
+    keep_text(run, &run->solver_info.storage);
+    keep_text(run, &run->solver_info.preconditioner_detail);
+    keep_text(run, &run->device_info.name);
+    keep_text(run, &run->device_info.hardware);
+    keep_text(run, &run->device_info.why);
+    keep_text(run, &run->worst.explanation);
+    cgsolve_solver_destroy(run->solver);
+    cgsolve_device_close(run->device);
 }

@@ -22,13 +22,17 @@ bool is_whole(double number)
     return fabs(number) < 0x1p62 && number == (double)(int64_t)number;
 }
 
+int64_t memory_at_hand(void)
+{
+    return within_memory_limit(product(kernel_figure("/proc/meminfo", "MemAvailable:"), 1024));
+}
+
 /* Under RLIMIT_AS the allocation itself fails, and needs no check. */
-static bool fits_in_memory(struct task *task, int64_t bytes)
+bool fits_in_memory(struct task *task, int64_t bytes)
 {
     if (bytes < LARGE_BYTES)
         return true;
-    const int64_t machine = product(kernel_figure("/proc/meminfo", "MemAvailable:"), 1024);
-    const int64_t at_hand = within_memory_limit(machine);
+    const int64_t at_hand = memory_at_hand();
     return bytes < at_hand ||
            FAIL(task, CGSOLVE_NO_MEMORY,
                 "too large: it needs %" PRId64 " bytes of memory, and %" PRId64 " are at hand",

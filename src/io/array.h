@@ -3,7 +3,7 @@
 
 #include "io/task.h"
 
-enum element { FLOAT64, FLOAT32, INT64, INT32 };
+enum element { FLOAT64, FLOAT32, INT64, INT32, BYTES };
 
 struct array {
     void *data; /* read-only if mapped */
@@ -12,6 +12,9 @@ struct array {
     void *mapping;
     size_t mapped_bytes;
 };
+
+int64_t memory_at_hand(void);
+bool fits_in_memory(struct task *task, int64_t bytes);
 
 /* These hold the size against the memory at hand first. A new array is zeroed; growth is not. */
 bool make_array(struct task *task, struct array *array, enum element element, int64_t length);
@@ -36,7 +39,7 @@ bool is_whole(double number);
 
 static inline size_t element_bytes(enum element element)
 {
-    return element == FLOAT64 || element == INT64 ? 8 : 4;
+    return element == FLOAT64 || element == INT64 ? 8 : element == BYTES ? 1 : 4;
 }
 
 static inline double value_at(const struct array *array, int64_t k)

@@ -3,7 +3,7 @@
 struct object new_object(enum storage storage, const char *layout)
 {
     return (struct object){
-        .storage = storage, .layout = layout, .rows = UNKNOWN, .columns = UNKNOWN};
+        .storage = storage, .layout = layout, .rows = UNKNOWN, .columns = UNKNOWN, .block = {1, 1}};
 }
 
 void free_object(struct object *object)
@@ -61,13 +61,14 @@ static bool complete_compressed(struct task *task, struct object *object)
         object->base = first == 1;
     if (first != object->base)
         return REFUSE(task, "the first pointer, %" PRId64 ", is out of range", first);
-    if (last < first || last - first > object->entries ||
-        (last - first < object->entries && !object->has_spare_room))
+    const int64_t in_block = object->block[0] * object->block[1],
+                  blocks = object->entries / in_block;
+    if (last < first || last - first > blocks || (last - first < blocks && !object->has_spare_room))
         return REFUSE(task,
                       "the lengths disagree: the pointers run from %" PRId64 " to %" PRId64
                       ", but there are %" PRId64 " values",
-                      first, last, object->entries);
-    object->entries = last - first;
+                      first, last, blocks);
+    object->entries = (last - first) * in_block;
     return true;
 }
 
@@ -140,6 +141,20 @@ static bool visit_stored(const struct traversal *t, int64_t row, int64_t column,
     return t->visit(t->context, entry);
 }
 
+/* Likewise for block k. Indices that are out of range stay so. */
+static bool visit_block(const struct traversal *t, int64_t row, int64_t column, int64_t k)
+{
+    const int64_t base = t->object->base, height = t->object->block[0], width = t->object->block[1];
+    if (height * width == 1 || column < base || column > t->object->columns)
+        return visit_stored(t, row, column, k);
+    for (int64_t i = 0; i < height; i++)
+        for (int64_t j = 0; j < width; j++)
+            if (!visit_stored(t, (row - base) * height + i + base,
+                              (column - base) * width + j + base, (k * height + i) * width + j))
+                return false;
+    return true;
+}
+
 static bool each_compressed(const struct traversal *t)
 {
     const struct object *object = t->object;
@@ -155,7 +170,7 @@ static bool each_compressed(const struct traversal *t)
         const int64_t line = lines->data ? index_at(lines, p) : p + object->base;
         for (; k < index_at(pointers, p + 1) - object->base; k++) {
             const int64_t index = index_at(indices, k);
-            if (!visit_stored(t, by_rows ? line : index, by_rows ? index : line, k))
+            if (!visit_block(t, by_rows ? line : index, by_rows ? index : line, k))
                 return false;
         }
     }

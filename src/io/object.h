@@ -6,6 +6,11 @@
 
 enum { UNKNOWN = -1 };
 
+enum { MAX_LINKS = 200000 };   /* objects that one search looks at */
+enum { FEW_VALUES = 1 << 24 }; /* are read without asking whether they can be what is wanted */
+
+#define COMPLEX_VALUES "the values are complex; only real systems are solved"
+
 enum storage {
     CONTAINER,   /* a group that is no matrix itself */
     INCIDENTAL,  /* text, a coordinate axis, a broken link: not meant, whatever its name */
@@ -47,6 +52,7 @@ struct object {
     enum order order;
     bool is_dataset; /* the shape is that of a dataset, so the result should have it too */
     struct band band;
+    int64_t block[2]; /* the rows and columns that each index of CSR stands for, as in BSR */
 
     cgsolve_triangle triangle;
     bool other_triangle_is_empty; /* or so the file declares */

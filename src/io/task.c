@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void cgsolve_io_start(void)
 {
@@ -24,6 +25,14 @@ static herr_t keep_cause(hid_t stack, void *context)
     struct task *task = context;
     task->hdf5_errno = errno;
     return H5Ewalk2(stack, H5E_WALK_UPWARD, keep_innermost, task);
+}
+
+bool check_room(struct task *task)
+{
+    enum { ROOM = 8 << 20 };
+    void *room = mmap(NULL, ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return (room != MAP_FAILED && munmap(room, ROOM) == 0) ||
+           FAIL(task, CGSOLVE_NO_MEMORY, "no memory is left to open it");
 }
 
 void begin_task(struct task *task, const char *file)
@@ -69,9 +78,9 @@ bool refuse_unreadable(struct task *task)
 {
     const char *cause = task->hdf5_cause;
     if (strstr(cause, "truncated"))
-        return REFUSE(task, "the file is truncated; copy or save it again");
+        return REFUSE(task, TRUNCATED);
     if (is_locked(task))
-        return REFUSE(task, "the file is locked; close it in the program that is writing it");
+        return REFUSE(task, "the file is " LOCKED);
     if (strstr(cause, "already open for write"))
         return REFUSE(task, "the program that wrote it has not closed it; close it there, or run "
                             "h5clear -s on it");
@@ -89,6 +98,12 @@ void *allocate(struct task *task, size_t bytes)
     if (!memory)
         record_failure(task, CGSOLVE_NO_MEMORY, "no memory for %zu bytes", bytes);
     return memory;
+}
+
+char *copy_text(struct task *task, const char *text)
+{
+    char *copy = allocate(task, strlen(text) + 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 bool is_among(const char *word, const char *const *names)

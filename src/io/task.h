@@ -13,6 +13,8 @@ struct task {
     char path[PATH_MAX]; /* of the object in the file, or "" */
     cgsolve_status status;
     cgsolve_error error;
+    cgsolve_error warning;           /* about the object that was read */
+    const struct contents *outlined; /* whose outline is being searched, or NULL */
 
     char hdf5_cause[256]; /* of the latest HDF5 call that failed */
     int hdf5_errno;
@@ -35,11 +37,19 @@ __attribute__((format(printf, 3, 4))) void record_failure(struct task *task, cgs
 /* Whether HDF5 last complained that another program holds the file. */
 bool is_locked(const struct task *task);
 
+#define LOCKED "locked; close it in the program that is writing it"
+#define TRUNCATED "the file is truncated; copy or save it again"
+
 /* Refuses the file for what HDF5 last complained of. Returns false. */
 bool refuse_unreadable(struct task *task);
 
+/* Call this before HDF5 opens a file: it crashes if it cannot allocate its tables. */
+bool check_room(struct task *task);
+
 /* Zeroed memory, or NULL with the task failed. */
 void *allocate(struct task *task, size_t bytes);
+
+char *copy_text(struct task *task, const char *text);
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

@@ -1,6 +1,8 @@
 /* What is written, and what is spared. */
 #include <glob.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -28,6 +30,41 @@ START_TEST(replaces_only_its_own_files_unless_forced)
     ck_assert_str_eq(out, "mine");
     run(0, SYSTEM "-o notes.h5 --plot drawing.svg --force");
     run(0, SYSTEM "-o notes.h5 --plot drawing.svg");
+}
+END_TEST
+
+START_TEST(exports_under_the_rules_of_the_other_outputs)
+{
+    write_multiples("b.mtx", false, 1, (double[]){1});
+    write_text("notes.txt", "mine");
+    refused("matrix.h5 b.mtx --force --export b.mtx", "input");
+    refused(SYSTEM "--export notes.txt", "--force");
+    refused(SYSTEM "--export x.h5", ".npy");
+    refused(SYSTEM "--export x.npy -o ./x.npy", "different names");
+    run(0, SYSTEM "--export x.npy --json");
+    ck_assert_str_eq(reported_text("export"), "x.npy");
+    run(0, SYSTEM "--reference x.npy --reference-rtol 0");
+    run(0, SYSTEM "--x0 x.npy --export x.npy -o x.csv");
+    ASSERT_HOLDS(err, "x.csv will be HDF5");
+}
+END_TEST
+
+/* The pipe holds the run up after its outputs have been checked. */
+START_TEST(spares_a_file_that_appears_during_the_run_and_the_result_too)
+{
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+    const pid_t process = start("", "matrix.h5 pipe");
+    FILE *pipe = fopen("pipe", "w");
+    write_text("solution.h5", "mine");
+    for (int i = 1; i <= ROWS; i++)
+        fprintf(pipe, "\n%d", i < ROWS ? 0 : ROWS + 1);
+    fclose(pipe);
+    finish(process, 3);
+    ASSERT_HOLDS(err, "warning: pipe: the last line has no end");
+    ASSERT_HOLDS(err, "with .1 added");
+    read_text("solution.h5", out);
+    ck_assert_str_eq(out, "mine");
+    run(0, SYSTEM "-o other.h5 --reference solution.h5.1");
 }
 END_TEST
 
@@ -111,6 +148,8 @@ void add_output_tests(TCase *tests)
 {
     tcase_add_test(tests, spares_inputs_even_with_force);
     tcase_add_test(tests, replaces_only_its_own_files_unless_forced);
+    tcase_add_test(tests, exports_under_the_rules_of_the_other_outputs);
+    tcase_add_test(tests, spares_a_file_that_appears_during_the_run_and_the_result_too);
     tcase_add_test(tests, finds_a_missing_folder_before_reading);
     tcase_add_test(tests, keeps_the_old_result_when_the_disk_is_full);
     tcase_add_test(tests, fails_if_the_report_is_lost);

@@ -12,6 +12,9 @@ void add_layout_tests(TCase *tests);
 void add_vector_tests(TCase *tests);
 void add_choosing_tests(TCase *tests);
 void add_matrix_market_tests(TCase *tests);
+void add_table_tests(TCase *tests);
+void add_damage_tests(TCase *tests);
+void add_export_tests(TCase *tests);
 void add_large_tests(TCase *tests);
 void add_output_tests(TCase *tests);
 void add_result_tests(TCase *tests);
@@ -30,6 +33,7 @@ struct path {
 struct path in_checkout(const char *folder, const char *name);
 #define INPUT(name) (in_checkout("data/inputs/", name).text)
 
+void save_bytes(const char *file, const void *bytes, size_t length);
 void save_text(const char *file, const char *text);
 void expect_text(const char *file, const char *text);
 

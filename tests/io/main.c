@@ -23,6 +23,9 @@ void add_tests(TCase *tests)
     add_vector_tests(tests);
     add_choosing_tests(tests);
     add_matrix_market_tests(tests);
+    add_table_tests(tests);
+    add_damage_tests(tests);
+    add_export_tests(tests);
     add_large_tests(tests);
     add_result_tests(tests);
     add_no_memory_tests(tests);

@@ -1,6 +1,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "io_tests.h"
@@ -51,10 +52,15 @@ struct path in_checkout(const char *folder, const char *name)
     return path;
 }
 
-void save_text(const char *file, const char *text)
+void save_bytes(const char *file, const void *bytes, size_t length)
 {
     FILE *stream = fopen(file, "w");
-    ck_assert(stream && fputs(text, stream) >= 0 && fclose(stream) == 0);
+    ck_assert(stream && fwrite(bytes, 1, length, stream) == length && fclose(stream) == 0);
+}
+
+void save_text(const char *file, const char *text)
+{
+    save_bytes(file, text, strlen(text));
 }
 
 void expect_text(const char *file, const char *text)

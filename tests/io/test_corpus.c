@@ -101,7 +101,7 @@ static int row_count;
 
 START_TEST(corpus_is_all_there)
 {
-    ck_assert_int_ge(row_count, 131);
+    ck_assert_int_ge(row_count, 158);
 }
 END_TEST
 

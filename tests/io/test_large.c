@@ -1,7 +1,6 @@
 /* What only shows in large arrays and large files. */
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io_tests.h"
@@ -37,31 +36,45 @@ static bool is_mapped(const char *name)
     return found;
 }
 
-static void expect_counting(const char *source, bool mapped)
+static void expect_counting(const double *values)
 {
-    cgsolve_file_vectors *b;
-    MUST(cgsolve_read_vectors(source, N, CGSOLVE_RIGHT_HAND_SIDE, &b, &error));
-    ck_assert(is_mapped("/b.h5") == mapped);
-    ck_assert(unlink("b.h5") == 0);
     int same = 0;
-    while (same < N && b->values[same] == same)
+    while (same < N && values[same] == same)
         same++;
     ck_assert_int_eq(same, N);
+}
+
+static void expect_vector_apart_from_its_file(void)
+{
+    cgsolve_file_vectors *b;
+    MUST(cgsolve_read_vectors("b.h5", N, CGSOLVE_RIGHT_HAND_SIDE, &b, &error));
+    ck_assert(truncate("b.h5", 0) == 0);
+    expect_counting(b->values);
     cgsolve_file_vectors_free(b);
+}
+
+static void expect_band(bool mapped)
+{
+    sketch("link.h5", "ab > b.h5:/b; @uplo = 'L'");
+    cgsolve_file_matrix *a;
+    MUST(cgsolve_read_matrix("link.h5", &a, &error));
+    ck_assert(is_mapped("/b.h5") == mapped);
+    ck_assert(unlink("b.h5") == 0);
+    expect_counting(a->matrix->values);
+    cgsolve_file_matrix_free(a);
     ck_assert(!is_mapped("/b.h5"));
 }
 
-START_TEST(maps_what_it_can)
+START_TEST(maps_a_matrix_where_it_can_and_a_vector_never)
 {
     save_counting(0, H5T_NATIVE_DOUBLE, H5P_DEFAULT);
-    expect_counting("b.h5", true);
+    expect_band(true);
     save_counting(512, H5T_NATIVE_DOUBLE, H5P_DEFAULT);
-    expect_counting("b.h5", true);
+    expect_band(true);
     save_counting(0, H5T_NATIVE_DOUBLE, H5P_DEFAULT);
-    sketch("link.h5", "b > b.h5:/b");
-    expect_counting("link.h5", true);
+    expect_vector_apart_from_its_file();
     save_counting(0, H5T_IEEE_F64BE, H5P_DEFAULT);
-    expect_counting("b.h5", false);
+    expect_band(false);
 }
 END_TEST
 
@@ -72,7 +85,7 @@ START_TEST(reads_many_small_chunks)
     H5Pset_chunk(creation, 2, chunks[_i]);
     save_counting(0, H5T_IEEE_F32BE, creation);
     H5Pclose(creation);
-    expect_counting("b.h5", false);
+    expect_vector_apart_from_its_file();
 }
 END_TEST
 
@@ -105,25 +118,6 @@ START_TEST(names_a_missing_filter)
 }
 END_TEST
 
-START_TEST(misses_the_source_of_a_virtual_dataset)
-{
-    ck_assert(mkdir("run", 0700) == 0);
-    const hid_t file = H5Fcreate("run/b.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
-    const hid_t space = H5Screate_simple(1, (hsize_t[]){3}, NULL);
-    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_virtual(creation, space, "rank0.h5", "b", space);
-    H5Dclose(H5Dcreate2(file, "b", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
-    H5Pclose(creation);
-    H5Sclose(space);
-    H5Fclose(file);
-    expect_no_rhs("run/b.h5", 3, "rank0.h5:b, which is missing");
-    sketch("run/rank0.h5", "c = 1 2 3");
-    expect_no_rhs("run/b.h5", 3, "rank0.h5:b, which is missing");
-    sketch("run/rank0.h5", "b = 1 2 3");
-    expect_counting_rhs("run/b.h5", 1);
-}
-END_TEST
-
 START_TEST(refuses_what_no_memory_could_hold)
 {
     sketch("a.h5", "values = 1; @binsparse = '{\"format\": \"DMAT\", \"shape\": [1e8, 1e8],"
@@ -136,10 +130,9 @@ END_TEST
 
 void add_large_tests(TCase *tests)
 {
-    tcase_add_test(tests, maps_what_it_can);
+    tcase_add_test(tests, maps_a_matrix_where_it_can_and_a_vector_never);
     tcase_add_loop_test(tests, reads_many_small_chunks, 0, 3);
     tcase_add_test(tests, does_not_map_past_the_end);
     tcase_add_test(tests, names_a_missing_filter);
-    tcase_add_test(tests, misses_the_source_of_a_virtual_dataset);
     tcase_add_test(tests, refuses_what_no_memory_could_hold);
 }

@@ -65,6 +65,11 @@ static const char *const systems[][2] = {
     {"ok/octave_struct.h5", "ok/octave_struct.h5"},
     {"ok/julia_symmetric_lower.jld2", "ok/b.h5"},
     {"ok/symmetric.mtx", "ok/b_multi.mtx"},
+    {"ok/bsr.npz", "ok/b_multi.npy"},
+    {"ok/grid.tar.gz", "ok/grid.tar.gz"},
+    {"ok/petsc_i64_f32.dat", "ok/petsc_system.dat"},
+    {"ok/hypre_A.00000", "ok/hypre_b.00000"},
+    {"ok/triplets.csv", "ok/b_german.csv"},
 };
 
 static cgsolve_status read_system(int which, cgsolve_error *error)

@@ -105,6 +105,17 @@ static void expect_sample_result(const char *path)
     cgsolve_file_vectors_free(guess);
 }
 
+START_TEST(a_name_that_is_not_utf8_is_escaped)
+{
+    cgsolve_solution solution = sample_solution;
+    solution.matrix = "é\xe9.h5";
+    MUST(cgsolve_write_solution("x.h5", &solution, &error));
+    const hid_t file = H5Fopen("x.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
+    expect_words(file, "matrix", "é\\xe9.h5");
+    H5Fclose(file);
+}
+END_TEST
+
 START_TEST(writes_every_field)
 {
     MUST(cgsolve_write_solution("x.h5", &sample_solution, &error));
@@ -198,6 +209,7 @@ END_TEST
 void add_result_tests(TCase *tests)
 {
     tcase_add_test(tests, writes_every_field);
+    tcase_add_test(tests, a_name_that_is_not_utf8_is_escaped);
     tcase_add_loop_test(tests, tells_what_was_removed_from_b, 0, 2);
     tcase_add_test(tests, version_1_always_opens);
     tcase_add_test(tests, x_lies_as_b_did);

@@ -19,6 +19,8 @@ static const struct {
     {"data = 1 2 3 4 5 6; indices = 0 1 2 0 1 2; indptr = 0 3 6; @shape = 2 3", 2},
     {"data = 1 2 3; indices = 0 1 2; indptr = 0 3; @shape = 3 1", 1}, /* CSC, unmarked */
     {"f:i16 = 0 2 4; f@scale_factor = 0.5; f@add_offset = 1; f@_FillValue = -1", 1},
+    {"f:i16 = -3 -2 -1; f@_Unsigned = 'true'; f@add_offset = -65532", 1},
+    {"f:u16 = 65535 0 1; f@_Unsigned = 'false'; f@add_offset = 2", 1},
     {"f = 1 2 3; mask = 1 0 1; mask@MATLAB_class = 'logical'; #refs#/a = 0 0 0; b = 0.5", 1},
 };
 
@@ -34,6 +36,8 @@ static const struct refusal refusals[] = {
     {"f(3,2) = 1 0 2 0 3 0; f@complex = 1", "complex"},
     {"f = 1 -999 3; f@missing_value = -999", "value 1 is missing"},
     {"f = 1 -999 3; f@missing_value = -999; f@_FillValue = nan", "value 1 is missing"},
+    {"f = 1 -888 3; f@missing_value = -999 -888", "value 1 is missing"},
+    {"f:i16 = 1 -1 3; f@_Unsigned = 'true'; f@_FillValue = -1", "value 1 is missing"},
     {"f:f32 = 1e20 2 3; f@missing_value = 1e20", "value 0 is missing"},
     {"f:u16 = 1 2 65535; f@DIMENSION_LIST = 0", "value 2 is missing"},
     {"f:i16 = 1 2 -32767; f@DIMENSION_LIST = 0", "value 2 is missing"},
@@ -76,6 +80,9 @@ static const struct {
     {"ok/b_grid.h5", {7, 9}, 2, 0},
     {"ok/b_v73.mat", {1, 63}, 2, 0},
     {"ok/b_multi_nk.h5", {63, 3}, 2, 1},
+    {"ok/b_multi.npy", {63, 3}, 2, 1},
+    {"ok/v6.mat", {1, 63}, 2, 0},
+    {"ok/b_octave.txt", {63}, 1, 0},
     {"ok/b_multi.mtx", {3, 63}, 2, 0},
     {"ok/bsp_system.h5", {3, 63}, 2, 0},
     {"ok/v73_sparse_rhs.mat", {63}, 1, 0},

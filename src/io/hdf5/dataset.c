@@ -1,5 +1,6 @@
 #include "io/hdf5/dataset.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,22 @@ hid_t open_hdf5(const char *file)
     H5Pset_elink_file_cache_size(access, 64); /* a linked file keeps its identity while open */
     const hid_t id = H5Fopen(file, H5F_ACC_RDONLY, access);
     release(access);
+    return id;
+}
+
+hid_t open_related(struct task *task, hid_t owner, const char *file, const char *prefix)
+{
+    char own[PATH_MAX] = "";
+    H5Fget_name(owner, own, sizeof own);
+    const char *relative = *file == '/' ? strrchr(file, '/') + 1 : file;
+    const char *folders[] = {prefix && *prefix ? prefix : NULL, dirname(own), "."};
+    *task->hdf5_cause = 0;
+    hid_t id = *file == '/' ? open_hdf5(file) : H5I_INVALID_HID;
+    for (int k = 0; k < COUNT_OF(folders) && id < 0 && !is_locked(task); k++) {
+        char path[PATH_MAX] = "";
+        if (folders[k] && append(path, sizeof path, "%s/%s", folders[k], relative))
+            id = open_hdf5(path);
+    }
     return id;
 }
 
@@ -30,6 +47,21 @@ bool is_broken_link(hid_t group, const char *name)
     H5L_info_t link;
     return H5Lget_info(group, name, &link, H5P_DEFAULT) >= 0 && link.type != H5L_TYPE_HARD &&
            H5Oexists_by_name(group, name, H5P_DEFAULT) <= 0;
+}
+
+bool is_locked_link(struct task *task, hid_t group, const char *name)
+{
+    H5L_info_t link;
+    char value[2 * PATH_MAX];
+    const char *file = NULL, *path = NULL;
+    if (H5Lget_info(group, name, &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_EXTERNAL ||
+        link.u.val_size > sizeof value ||
+        H5Lget_val(group, name, value, sizeof value, H5P_DEFAULT) < 0 ||
+        H5Lunpack_elink_val(value, link.u.val_size, NULL, &file, &path) < 0)
+        return false;
+    const hid_t target = open_related(task, group, file, getenv("HDF5_EXT_PREFIX"));
+    release(target);
+    return target < 0 && is_locked(task);
 }
 
 bool is_axis(struct task *task, hid_t id)
@@ -87,6 +119,14 @@ static struct shape shape_of(hid_t space)
     return shape;
 }
 
+hid_t space_of(const struct shape *shape)
+{
+    hsize_t axes[H5S_MAX_RANK];
+    for (int axis = 0; axis < shape->rank; axis++)
+        axes[axis] = (hsize_t)shape->axes[axis];
+    return H5Screate_simple(shape->rank, axes, NULL);
+}
+
 static bool is_attribute(hid_t id)
 {
     return H5Iget_type(id) == H5I_ATTR;
@@ -130,6 +170,13 @@ static struct dataset open_metadata(hid_t owner, const char *name)
     return id > 0 ? inspect(id, name) : (struct dataset){0};
 }
 
+int64_t count_metadata(hid_t owner, const char *name)
+{
+    const struct dataset metadata = open_metadata(owner, name);
+    release(metadata.id);
+    return metadata.length;
+}
+
 bool find_numbers(hid_t owner, const char *const *names, int count, double *numbers)
 {
     bool found = false;
@@ -151,10 +198,7 @@ static char *read_text(struct task *task, const struct dataset *metadata)
         if (text && !read_whole(metadata->id, type, text))
             refuse_unreadable(task);
     } else if (read_whole(metadata->id, type, (void *)&variable) && variable) {
-        const size_t bytes = strlen(variable) + 1;
-        text = allocate(task, bytes);
-        if (text)
-            memcpy(text, variable, bytes);
+        text = copy_text(task, variable);
         H5free_memory(variable);
     }
     release(type);

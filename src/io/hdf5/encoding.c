@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+static double span_of(const struct dataset *dataset)
+{
+    return ldexp(1, CHAR_BIT * (int)dataset->element_bytes);
+}
+
 /* What a netCDF variable holds where nothing was written. All values of a byte count as data. */
 static double default_fill(const struct dataset *dataset)
 {
@@ -9,36 +14,73 @@ static double default_fill(const struct dataset *dataset)
         return NAN;
     if (dataset->content == REALS)
         return 0x1.ep122;
-    const double span = ldexp(1, CHAR_BIT * (int)dataset->element_bytes);
+    const double span = span_of(dataset);
     return dataset->is_signed ? 1 - span / 2 : span - 1;
 }
 
-/* The attribute may be a double beside float values. */
-static double find_sentinel(const struct dataset *dataset, const char *name, double otherwise)
+static bool add_sentinels(struct task *task, const struct dataset *dataset, const char *name,
+                          struct encoding *encoding)
 {
-    double sentinel = otherwise;
-    find_numbers(dataset->id, NAMES(name), 1, &sentinel);
-    return dataset->content == REALS && dataset->element_bytes == 4 ? (float)sentinel : sentinel;
+    const int64_t count = count_metadata(dataset->id, name);
+    if (count > MOST_SENTINELS - encoding->sentinel_count)
+        return REFUSE(task, "%s has more than the limit of %d values", name, MOST_SENTINELS - 1);
+    double *sentinels = encoding->sentinels + encoding->sentinel_count;
+    if (count == 0 || !find_numbers(dataset->id, NAMES(name), (int)count, sentinels))
+        return true;
+    for (int k = 0; k < count; k++) /* the attribute may be a double beside float values */
+        if (dataset->content == REALS && dataset->element_bytes == 4)
+            sentinels[k] = (float)sentinels[k];
+    encoding->sentinel_count += (int)count;
+    return true;
 }
 
-struct encoding find_encoding(const struct dataset *dataset)
+/* Classic netCDF has only signed integers, and OPeNDAP only unsigned bytes. */
+static double find_wrap(struct task *task, const struct dataset *dataset)
 {
-    struct encoding encoding = {.scale = 1,
-                                .fill = find_sentinel(dataset, "_FillValue", default_fill(dataset)),
-                                .missing = find_sentinel(dataset, "missing_value", NAN)};
-    find_numbers(dataset->id, NAMES("scale_factor"), 1, &encoding.scale);
-    find_numbers(dataset->id, NAMES("add_offset"), 1, &encoding.shift);
-    return encoding;
+    const struct word is_unsigned = find_word(task, dataset->id, NAMES("_Unsigned"));
+    if (dataset->content != INTEGERS ||
+        !is_among(is_unsigned.text, NAMES(dataset->is_signed ? "true" : "false")))
+        return 0;
+    return dataset->is_signed ? span_of(dataset) : -span_of(dataset);
+}
+
+bool find_encoding(struct task *task, const struct dataset *dataset, struct encoding *encoding)
+{
+    *encoding = (struct encoding){.scale = 1, .wrap = find_wrap(task, dataset)};
+    find_numbers(dataset->id, NAMES("scale_factor"), 1, &encoding->scale);
+    find_numbers(dataset->id, NAMES("add_offset"), 1, &encoding->shift);
+    if (!add_sentinels(task, dataset, "_FillValue", encoding))
+        return false;
+    if (encoding->sentinel_count == 0)
+        encoding->sentinels[encoding->sentinel_count++] = default_fill(dataset);
+    return add_sentinels(task, dataset, "missing_value", encoding);
 }
 
 bool is_packed(const struct encoding *encoding)
 {
-    return encoding->scale != 1 || encoding->shift != 0;
+    return encoding->scale != 1 || encoding->shift != 0 || encoding->wrap != 0;
 }
 
 bool is_plain(const struct encoding *encoding)
 {
-    return !is_packed(encoding) && isnan(encoding->fill) && isnan(encoding->missing);
+    for (int k = 0; k < encoding->sentinel_count; k++)
+        if (!isnan(encoding->sentinels[k]))
+            return false;
+    return !is_packed(encoding);
+}
+
+static double unwrapped(const struct encoding *encoding, double stored)
+{
+    const bool has_wrong_sign = encoding->wrap > 0 ? stored < 0 : stored >= -encoding->wrap / 2;
+    return has_wrong_sign ? stored + encoding->wrap : stored;
+}
+
+static bool is_sentinel(const struct encoding *encoding, double stored)
+{
+    for (int k = 0; k < encoding->sentinel_count; k++)
+        if (stored == unwrapped(encoding, encoding->sentinels[k]))
+            return true;
+    return false;
 }
 
 /* The corners of a band may well be missing. As NaN, the solver minds only those that count. */
@@ -47,8 +89,8 @@ bool decode(struct task *task, const struct encoding *encoding, struct object *o
     struct array *values = &object->arrays[VALUES];
     const bool has_unused_cells = object->storage == BAND || object->storage == DIAGONALS;
     for (int64_t k = 0; k < values->length; k++) {
-        const double stored = value_at(values, k);
-        const bool is_missing = stored == encoding->fill || stored == encoding->missing;
+        const double stored = unwrapped(encoding, value_at(values, k));
+        const bool is_missing = is_sentinel(encoding, stored);
         if (is_missing && !has_unused_cells)
             return REFUSE(task, "value %" PRId64 " is missing: it is the fill value, %g", k,
                           stored);

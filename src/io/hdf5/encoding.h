@@ -3,12 +3,16 @@
 
 #include "io/hdf5/dataset.h"
 
+enum { MOST_SENTINELS = 32 };
+
 struct encoding {
     double scale, shift;
-    double fill, missing; /* the stored values that stand for none, or NaN */
+    double sentinels[MOST_SENTINELS]; /* the stored values that stand for none */
+    int sentinel_count;
+    double wrap; /* for _Unsigned: what to add to an integer that has the wrong sign; or 0 */
 };
 
-struct encoding find_encoding(const struct dataset *dataset);
+bool find_encoding(struct task *task, const struct dataset *dataset, struct encoding *encoding);
 
 bool is_packed(const struct encoding *encoding);
 

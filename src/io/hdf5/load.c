@@ -1,17 +1,14 @@
 /* Reads the arrays of an HDF5 object, by mapping them where that is possible. */
 #include <string.h>
 
+#include "io/hdf5/convert.h"
 #include "io/hdf5/encoding.h"
 #include "io/hdf5/node.h"
 
 static hid_t memory_type(const struct dataset *dataset, enum element element)
 {
-    if (element == FLOAT64 || element == FLOAT32)
-        return element == FLOAT64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
-    if (element == INT32)
-        return H5T_NATIVE_INT32;
     /* An unsigned index too large for int64 turns negative, and so stays out of range. */
-    return dataset->is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
+    return element == INT64 && !dataset->is_signed ? H5T_NATIVE_UINT64 : native_type(element);
 }
 
 static bool map_dataset(const struct dataset *dataset, enum element element, struct array *array)
@@ -75,19 +72,35 @@ static bool read_slabs(const struct dataset *dataset, hid_t type, void *values)
     return read;
 }
 
+/* In an outline, the values are with the item, and are moved rather than copied. */
 static bool copy_dataset(struct task *task, const struct dataset *dataset, enum element element,
                          struct array *array)
 {
+    struct item *item = item_of(task, dataset->id);
+    if (item) {
+        struct object taken;
+        if (!take_item(task, item, &taken))
+            return false;
+        *array = taken.arrays[VALUES];
+        return convert_numbers(task, array, native_type(array->element), element);
+    }
     return make_array(task, array, element, dataset->length) &&
            (read_slabs(dataset, memory_type(dataset, element), array->data) ||
             refuse_unreadable(task));
+}
+
+static bool read_plain(struct task *task, const struct dataset *dataset, enum element element,
+                       struct array *array, bool may_map)
+{
+    return (may_map && !task->outlined && map_dataset(dataset, element, array)) ||
+           copy_dataset(task, dataset, element, array);
 }
 
 static bool read_indices(struct task *task, const struct dataset *dataset, enum element element,
                          struct array *array)
 {
     if (dataset->content == INTEGERS)
-        return map_dataset(dataset, element, array) || copy_dataset(task, dataset, element, array);
+        return read_plain(task, dataset, element, array, true);
     if (!copy_dataset(task, dataset, FLOAT64, array))
         return false;
     for (int64_t k = 0; k < array->length; k++) {
@@ -101,15 +114,18 @@ static bool read_indices(struct task *task, const struct dataset *dataset, enum 
     return true;
 }
 
-static bool read_values(struct task *task, const struct dataset *dataset, struct object *object)
+static bool read_values(struct task *task, const struct dataset *dataset, struct object *object,
+                        bool may_map)
 {
     struct array *array = &object->arrays[VALUES];
-    const struct encoding encoding = find_encoding(dataset);
+    struct encoding encoding;
+    if (!find_encoding(task, dataset, &encoding))
+        return false;
     const bool single =
         dataset->content == REALS && dataset->element_bytes <= 4 && !is_packed(&encoding);
     const enum element element = single ? FLOAT32 : FLOAT64;
     if (is_plain(&encoding))
-        return map_dataset(dataset, element, array) || copy_dataset(task, dataset, element, array);
+        return read_plain(task, dataset, element, array, may_map);
     return copy_dataset(task, dataset, element, array) && decode(task, &encoding, object);
 }
 
@@ -119,11 +135,20 @@ static bool fits_int32(const struct dataset *dataset)
            (dataset->content == INTEGERS && dataset->element_bytes < 4U + dataset->is_signed);
 }
 
-bool load_node(struct task *task, struct node *node, int64_t trusted_length)
+static bool check_part(struct task *task, const struct dataset *part, int64_t trusted_length)
 {
+    return task->outlined
+               ? check_item(task, item_of(task, part->id)) && check_readable(task, part, INT64_MAX)
+               : check_readable(task, part, trusted_length);
+}
+
+bool load_node(struct task *task, struct node *node, int64_t trusted_length, bool may_map)
+{
+    if (node->item && node->object.storage != BAND && node->object.storage != DENSE)
+        return take_item(task, node->item, &node->object);
     const struct dataset *parts = node->parts;
     for (int part = 0; part < PARTS; part++)
-        if (parts[part].id && !check_readable(task, &parts[part], trusted_length))
+        if (parts[part].id && !check_part(task, &parts[part], trusted_length))
             return false;
 
     const bool int32_indices = fits_int32(&parts[ROWS]) && fits_int32(&parts[COLUMNS]);
@@ -135,6 +160,6 @@ bool load_node(struct task *task, struct node *node, int64_t trusted_length)
         if (parts[part].id && !read_indices(task, &parts[part], is_int32[part] ? INT32 : INT64,
                                             &object->arrays[part]))
             return false;
-    return (!parts[VALUES].id || read_values(task, &parts[VALUES], object)) &&
+    return (!parts[VALUES].id || read_values(task, &parts[VALUES], object, may_map)) &&
            complete_object(task, object);
 }

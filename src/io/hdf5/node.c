@@ -6,6 +6,8 @@ bool open_part(struct task *task, struct node *node, enum part part, const char 
 {
     if (H5Lexists(node->id, name, H5P_DEFAULT) <= 0)
         return REFUSE(task, "the dataset %s is missing", name);
+    if (is_locked_link(task, node->id, name))
+        return REFUSE(task, "%s is a link to a file that is " LOCKED, name);
     if (is_broken_link(node->id, name))
         return REFUSE(task, "%s is a link to a file or object that is missing", name);
     const hid_t id = open_member(node->id, name);

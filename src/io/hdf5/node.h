@@ -2,12 +2,14 @@
 #pragma once
 
 #include "io/hdf5/dataset.h"
+#include "io/hdf5/outline.h"
 
 struct node {
     hid_t id;
     hsize_t members;         /* of a group */
     bool in_octave_variable; /* `id` is the member `value` of the group at the node's path */
-    bool is_declared; /* the file says what the group is, so its arrays can be nothing else */
+    bool is_declared;  /* the file says what the group is, so its arrays can be nothing else */
+    struct item *item; /* in an outline, what a dataset stands for */
     struct object object;
     struct dataset parts[PARTS];
 };
@@ -19,6 +21,6 @@ bool open_part(struct task *task, struct node *node, enum part part, const char 
 bool is_part(const struct node *node, const char *name);
 
 /* Reads the arrays. For `trusted_length`, see check_readable. */
-bool load_node(struct task *task, struct node *node, int64_t trusted_length);
+bool load_node(struct task *task, struct node *node, int64_t trusted_length, bool may_map);
 
 void close_node(struct node *node);

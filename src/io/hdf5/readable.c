@@ -1,10 +1,7 @@
 /* Whether a dataset's numbers are really there to be read. */
 #include <dlfcn.h>
-#include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "io/hdf5/dataset.h"
+#include "io/hdf5/other_files.h"
 
 enum { LZF = 32000 };
 
@@ -76,54 +73,15 @@ static bool check_backing(struct task *task, const struct dataset *dataset, hid_
                   dataset->name, dataset->length, written);
 }
 
-static bool file_has(const char *file, const char *path)
-{
-    const hid_t id = open_hdf5(file);
-    const bool found = id > 0 && H5Oexists_by_name(id, path, H5P_DEFAULT) > 0;
-    release(id);
-    return found;
-}
-
-/* HDF5 looks for the file beside the virtual dataset's own, and from the working folder. */
-static bool is_reachable(hid_t dataset, const char *file, const char *path)
-{
-    if (strchr(file, '%') || strchr(path, '%') || getenv("HDF5_VDS_PREFIX"))
-        return true;
-    if (strcmp(file, ".") == 0)
-        return H5Oexists_by_name(dataset, path, H5P_DEFAULT) > 0;
-    char owner[PATH_MAX] = "", beside[PATH_MAX] = "";
-    H5Fget_name(dataset, owner, sizeof owner);
-    append(beside, sizeof beside, "%s/%s", dirname(owner),
-           *file == '/' ? strrchr(file, '/') + 1 : file);
-    return file_has(beside, path) || file_has(file, path);
-}
-
-/* A virtual dataset reads as its fill value where a dataset that it draws on is absent. */
-static bool check_sources(struct task *task, const struct dataset *dataset, hid_t creation)
-{
-    size_t count = 0;
-    if (H5Pget_layout(creation) == H5D_VIRTUAL)
-        H5Pget_virtual_count(creation, &count);
-    for (size_t k = 0; k < count; k++) {
-        char file[PATH_MAX] = "", path[PATH_MAX] = "/";
-        H5Pget_virtual_filename(creation, k, file, sizeof file - 1);
-        H5Pget_virtual_dsetname(creation, k, path + 1, sizeof path - 2);
-        if (!is_reachable(dataset->id, file, path))
-            return REFUSE(task, "%s has its values in %s:%s, which is missing", dataset->name, file,
-                          path + 1);
-    }
-    return true;
-}
-
 bool check_readable(struct task *task, const struct dataset *dataset, int64_t trusted_length)
 {
     if (dataset->content == COMPLEX)
-        return REFUSE(task, "the values are complex; only real systems are solved");
+        return REFUSE(task, COMPLEX_VALUES);
     if (dataset->content < INTEGERS)
         return REFUSE(task, "%s does not hold numbers", dataset->name);
     const hid_t creation = H5Dget_create_plist(dataset->id);
     const bool readable = check_filters(task, dataset, creation) &&
-                          check_sources(task, dataset, creation) &&
+                          check_other_files(task, dataset) &&
                           check_backing(task, dataset, creation, trusted_length);
     release(creation);
     return readable;

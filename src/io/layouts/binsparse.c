@@ -86,7 +86,7 @@ static bool parse_structure(struct task *task, const char *structure, struct obj
 static bool parse_value_type(struct task *task, const char *type, struct object *object)
 {
     if (strstr(type, "complex"))
-        return REFUSE(task, "the values are complex; only real systems are solved");
+        return REFUSE(task, COMPLEX_VALUES);
     if (strstr(type, "bint"))
         return REFUSE(task, "it holds a pattern only, with no values");
     object->one_value_for_all = strncmp(type, "iso[", 4) == 0;

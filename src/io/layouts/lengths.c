@@ -50,6 +50,28 @@ static bool check_pointers(struct task *task, struct node *node)
                       : check_length(task, pointers, *lines + 1, "the declared shape");
 }
 
+/* SciPy's BSR is CSR with a block for each value. */
+static bool check_blocks(struct task *task, struct node *node)
+{
+    struct object *object = &node->object;
+    const struct dataset *values = &node->parts[VALUES], *pointers = &node->parts[POINTERS];
+    const int64_t *axes = values->shape.axes;
+    object->layout = "BSR";
+    object->block[0] = axes[1];
+    object->block[1] = axes[2];
+    object->entries = values->length;
+    if (object->rows == UNKNOWN && pointers->length > 0)
+        object->rows = product(pointers->length - 1, axes[1]);
+    if (object->columns == UNKNOWN)
+        object->columns = object->rows;
+    if (object->rows % axes[1] != 0 || object->columns % axes[2] != 0)
+        return REFUSE(task,
+                      "the sizes disagree: blocks of %" PRId64 " by %" PRId64 " do not fill %s",
+                      axes[1], axes[2], size_text(object).text);
+    return check_length(task, &node->parts[COLUMNS], axes[0], values->name) &&
+           check_length(task, pointers, object->rows / axes[1] + 1, "the declared shape");
+}
+
 bool check_lengths(struct task *task, struct node *node)
 {
     struct object *object = &node->object;
@@ -57,7 +79,9 @@ bool check_lengths(struct task *task, struct node *node)
     if (object->storage == DIAGONALS)
         return check_diagonals(task, node);
     if (values->shape.rank == 3 && values->length > values->shape.axes[0])
-        return REFUSE(task, "%s holds blocks, as in BSR storage; save A.tocsr()", values->name);
+        return (object->storage == CSR && !node->parts[ROWS].id && !node->is_declared)
+                   ? check_blocks(task, node)
+                   : REFUSE(task, "%s holds blocks, which only CSR may, as in BSR", values->name);
 
     const struct dataset *indices = &node->parts[object->storage == CSR ? COLUMNS : ROWS];
     const char *reason = is_sparse(object) ? indices->name : "the declared shape";

@@ -4,6 +4,7 @@
 
 #include "io/layouts/layouts.h"
 #include "io/layouts/lengths.h"
+#include "io/names.h"
 
 struct layout {
     const char *name;
@@ -13,13 +14,6 @@ struct layout {
     enum storage storage;
     bool has_spare_room;
 };
-
-#define VALUE_NAMES "data", "values", "vals", "val", "value", "nzval"
-#define ROW_NAMES \
-    "row", "rows", "row_idx", "row_ind", "row_index", "row_indices", "rowidx", "rowind", "rowval"
-#define COLUMN_NAMES                                                                      \
-    "col", "cols", "columns", "col_idx", "col_ind", "col_index", "col_indices", "colidx", \
-        "colind", "colval"
 
 enum { MATLAB }; /* the one row that an attribute can call for */
 

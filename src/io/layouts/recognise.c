@@ -43,6 +43,11 @@ static bool recognise(struct task *task, struct node *node, hid_t parent, const 
         return recognise_group(task, node);
     case H5I_DATASET:
         recognise_dense(node);
+        node->item = item_of(task, node->id);
+        if (node->item) {
+            node->object = node->item->object;
+            memset(node->object.arrays, 0, sizeof node->object.arrays);
+        }
         return node->object.storage == DENSE ? recognise_band(task, node, parent, name)
                                              : recognise_julia(task, node);
     default:
@@ -62,6 +67,8 @@ bool open_node(struct task *task, hid_t parent, const char *name, struct node *n
         node->id = open_member(parent, name);
         node->in_octave_variable = true;
     }
+    if (node->id < 0 && is_locked_link(task, parent, name))
+        return REFUSE(task, "it is a link to a file that is " LOCKED);
     if (node->id < 0 && is_broken_link(parent, name))
         node->object = new_object(INCIDENTAL, "a link to a file or object that is missing");
     else if (node->id < 0)

@@ -3,13 +3,14 @@
 
 #include "common/sized_struct.h"
 #include "io/layouts/band.h"
-#include "io/search/source.h"
+#include "io/read/read.h"
 
 struct owned_matrix {
     cgsolve_file_matrix public;
     cgsolve_matrix matrix;
     struct object object;
     char *name;
+    cgsolve_error warning;
 };
 
 struct triangle_check {
@@ -74,7 +75,9 @@ static bool describe_sparse(struct task *task, struct object *object, cgsolve_ma
     if (object->other_triangle_is_empty && !each_entry(task, object, is_in_triangle, &check))
         return false;
     const bool has_both_indices = arrays[ROWS].data && arrays[COLUMNS].data;
-    const bool solver_takes_it = is_sparse(object) && has_both_indices == (object->storage == COO);
+    const bool solver_takes_it = is_sparse(object) &&
+                                 has_both_indices == (object->storage == COO) &&
+                                 object->block[0] * object->block[1] == 1;
     if (!solver_takes_it && !convert_to_coordinates(task, object))
         return false;
 
@@ -154,24 +157,35 @@ static bool describe(struct task *task, struct object *object, cgsolve_matrix *m
     return described;
 }
 
-cgsolve_status cgsolve_read_matrix(const char *source, cgsolve_file_matrix **matrix,
-                                   cgsolve_error *error)
+cgsolve_status read_matrix(const char *source, struct open_file *file, cgsolve_file_matrix **matrix,
+                           cgsolve_error *error)
 {
     const struct query query = {.noun = "matrix", .names = NAMES("A")};
     struct task task;
     begin_task(&task, source);
     *matrix = NULL;
     struct owned_matrix *owned = allocate(&task, sizeof *owned);
-    if (owned && read_object(&task, &query, &owned->object) &&
+    if (owned && read_object(&task, file, &query, &owned->object) &&
         describe(&task, &owned->object, &owned->matrix))
         owned->name = name_of_object(&task);
     if (owned && task.status == CGSOLVE_OK) {
-        owned->public = (cgsolve_file_matrix){&owned->matrix, owned->name, owned->object.layout};
+        owned->warning = task.warning;
+        owned->public = (cgsolve_file_matrix){&owned->matrix, owned->name, owned->object.layout,
+                                              owned->warning.message};
         *matrix = &owned->public;
     } else {
         cgsolve_file_matrix_free((cgsolve_file_matrix *)owned);
     }
     return end_task(&task, error);
+}
+
+cgsolve_status cgsolve_read_matrix(const char *source, cgsolve_file_matrix **matrix,
+                                   cgsolve_error *error)
+{
+    struct open_file file = {0};
+    const cgsolve_status status = read_matrix(source, &file, matrix, error);
+    close_file(&file);
+    return status;
 }
 
 void cgsolve_file_matrix_free(cgsolve_file_matrix *matrix)

@@ -2,8 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "io/read/vectors.h"
-#include "io/search/source.h"
+#include "io/read/read.h"
 
 static cgsolve_status refuse_source(const char *source, const char *cause, cgsolve_error *error)
 {
@@ -13,9 +12,9 @@ static cgsolve_status refuse_source(const char *source, const char *cause, cgsol
     return end_task(&task, error);
 }
 
-static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, const char *matrix_source,
-                               const char *rhs_source, cgsolve_file_vectors **rhs,
-                               cgsolve_error *error)
+static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, struct open_file *file,
+                               const char *matrix_source, const char *rhs_source,
+                               cgsolve_file_vectors **rhs, cgsolve_error *error)
 {
     const struct file_name own = file_of(matrix_source);
     const char *source = rhs_source ? rhs_source : own.text;
@@ -23,8 +22,10 @@ static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, const char *ma
     const bool same_file = !rhs_source || in_same_file(rhs_source, matrix_source);
     if (same_file && !path)
         return refuse_source(source, "there is a matrix, but no right-hand side", error);
-    return read_vectors(source, matrix->matrix->n, CGSOLVE_RIGHT_HAND_SIDE, same_file ? path : NULL,
-                        rhs, error);
+    if (!same_file)
+        close_file(file);
+    return read_vectors(source, file, matrix->matrix->n, CGSOLVE_RIGHT_HAND_SIDE,
+                        same_file ? path : NULL, rhs, error);
 }
 
 static cgsolve_status read_pair(const char *matrix_source, const char *rhs_source,
@@ -32,9 +33,11 @@ static cgsolve_status read_pair(const char *matrix_source, const char *rhs_sourc
                                 cgsolve_error *error)
 {
     *rhs = NULL;
-    cgsolve_status status = cgsolve_read_matrix(matrix_source, matrix, error);
+    struct open_file file = {0};
+    cgsolve_status status = read_matrix(matrix_source, &file, matrix, error);
     if (status == CGSOLVE_OK)
-        status = read_rhs(*matrix, matrix_source, rhs_source, rhs, error);
+        status = read_rhs(*matrix, &file, matrix_source, rhs_source, rhs, error);
+    close_file(&file);
     if (status != CGSOLVE_OK) {
         cgsolve_file_matrix_free(*matrix);
         *matrix = NULL;

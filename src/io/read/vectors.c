@@ -1,13 +1,13 @@
-#include "io/read/vectors.h"
-
+/* Vectors in float64, one after another, from any object that holds some. */
 #include <stdlib.h>
 
-#include "io/search/source.h"
+#include "io/read/read.h"
 
 struct owned_vectors {
     cgsolve_file_vectors public;
     struct object object;
     char *name;
+    cgsolve_error warning;
 };
 
 static const struct query roles[] = {
@@ -85,18 +85,20 @@ static bool unpack(struct task *task, struct owned_vectors *owned, int64_t n)
     if (!object->is_dataset)
         object->shape = shape_of_vectors(count, n);
     owned->name = name_of_object(task);
+    owned->warning = task->warning;
     owned->public = (cgsolve_file_vectors){.n = n,
                                            .count = count,
                                            .values = object->arrays[VALUES].data,
                                            .name = owned->name,
                                            .shape = object->shape.axes,
                                            .rank = object->shape.rank,
-                                           .interleaved = interleaved && object->is_dataset};
+                                           .interleaved = interleaved && object->is_dataset,
+                                           .warning = owned->warning.message};
     return owned->name != NULL;
 }
 
-static bool read_role(struct task *task, int64_t n, cgsolve_role role, const char *matrix_path,
-                      struct owned_vectors *owned)
+static bool read_role(struct task *task, struct open_file *file, int64_t n, cgsolve_role role,
+                      const char *matrix_path, struct owned_vectors *owned)
 {
     if (n < 1 || n > CGSOLVE_MAX_ROWS)
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "n is %" PRId64 ", and must be from 1 to %d", n,
@@ -105,19 +107,19 @@ static bool read_role(struct task *task, int64_t n, cgsolve_role role, const cha
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "%d is not a cgsolve_role", (int)role);
     const struct query query = {n, roles[role].noun, roles[role].names, matrix_path,
                                 role == CGSOLVE_COORDINATES};
-    return read_object(task, &query, &owned->object) &&
+    return read_object(task, file, &query, &owned->object) &&
            unpack(task, owned, query.of_points ? count_points(&owned->object) : n);
 }
 
-cgsolve_status read_vectors(const char *source, int64_t n, cgsolve_role role,
-                            const char *matrix_path, cgsolve_file_vectors **vectors,
-                            cgsolve_error *error)
+cgsolve_status read_vectors(const char *source, struct open_file *file, int64_t n,
+                            cgsolve_role role, const char *matrix_path,
+                            cgsolve_file_vectors **vectors, cgsolve_error *error)
 {
     struct task task;
     begin_task(&task, source);
     *vectors = NULL;
     struct owned_vectors *owned = allocate(&task, sizeof *owned);
-    if (owned && read_role(&task, n, role, matrix_path, owned))
+    if (owned && read_role(&task, file, n, role, matrix_path, owned))
         *vectors = &owned->public;
     else
         cgsolve_file_vectors_free((cgsolve_file_vectors *)owned);
@@ -127,7 +129,10 @@ cgsolve_status read_vectors(const char *source, int64_t n, cgsolve_role role,
 cgsolve_status cgsolve_read_vectors(const char *source, int64_t n, cgsolve_role role,
                                     cgsolve_file_vectors **vectors, cgsolve_error *error)
 {
-    return read_vectors(source, n, role, NULL, vectors, error);
+    struct open_file file = {0};
+    const cgsolve_status status = read_vectors(source, &file, n, role, NULL, vectors, error);
+    close_file(&file);
+    return status;
 }
 
 void cgsolve_file_vectors_free(cgsolve_file_vectors *vectors)

@@ -30,11 +30,10 @@ struct ranking {
 /* 0 for most names, more for those that win, and most for the path that the user gave. */
 static int name_priority(const struct query *query, const struct found_object *found)
 {
-    const char *name = strrchr(found->path, '/') + 1;
-    if (found->is_start && *name)
+    if (found->is_start && found->path[1])
         return INT_MAX;
     for (int k = 0; query->names[k]; k++)
-        if (strcmp(name, query->names[k]) == 0)
+        if (strcmp(found->name, query->names[k]) == 0)
             return INT_MAX - 1 - k;
     return 0;
 }

@@ -1,4 +1,5 @@
-/* Ranks all the objects of an HDF5 file against a query, to find the one that the user means. */
+/* Ranks all the objects of an HDF5 file or an outline against a query, to find the one that the
+ * user means. */
 #pragma once
 
 #include "io/search/query.h"

@@ -1,14 +1,14 @@
 #include "io/search/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/formats/formats.h"
+#include "io/hdf5/convert.h"
 #include "io/search/ranking.h"
 #include "io/search/walk.h"
-#include "io/text/matrix_market.h"
 
 struct file_name file_of(const char *source)
 {
@@ -42,54 +42,95 @@ static void split_source(struct task *task)
         task->path[end] = 0;
 }
 
+/* Vectors are never mapped, as they are needed after the set-up, when no file should matter. */
 static bool read_chosen(struct task *task, hid_t file, const struct query *query,
                         struct object *object)
 {
-    enum { FEW_VALUES = 1 << 24 };
     struct node node;
-    const bool read = open_path(task, file, &node) && check_fit(task, query, &node.object) &&
-                      load_node(task, &node, query->n > FEW_VALUES ? query->n : FEW_VALUES);
+    const bool read =
+        open_path(task, file, &node) && (!node.item || check_item(task, node.item)) &&
+        check_fit(task, query, &node.object) &&
+        load_node(task, &node, query->n > FEW_VALUES ? query->n : FEW_VALUES, query->n == 0);
     *object = node.object;
     close_node(&node);
     return read;
 }
 
-static bool read_hdf5(struct task *task, const struct query *query, struct object *object)
+static bool search(struct task *task, const struct open_file *file, const struct query *query,
+                   struct object *object)
 {
-    const hid_t file = open_hdf5(task->file);
-    if (file < 0)
-        return refuse_unreadable(task);
     if (!*task->path)
         append(task->path, sizeof task->path, "/");
-    const bool read = find_best_match(task, file, query) && read_chosen(task, file, query, object);
-    release(file);
-    return read;
+    task->outlined = file->contents.items ? &file->contents : NULL;
+    return find_best_match(task, file->hdf5, query) && read_chosen(task, file->hdf5, query, object);
 }
 
-static bool read_text(struct task *task, struct object *object)
+/* Integers and singles stay narrow in an item, until it is known what they are for. */
+static bool take_sole_item(struct task *task, struct item *item, struct object *object)
 {
-    const int descriptor = open(task->file, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return REFUSE(task, "%s", strerror(errno));
-    return read_matrix_market(task, descriptor, object) &&
-           (!*task->path || REFUSE(task, "a Matrix Market file has no objects to name"));
+    struct array *values = &object->arrays[VALUES];
+    return take_item(task, item, object) &&
+           (!*task->path ||
+            REFUSE(task, "the file is one object, with no objects in it to name")) &&
+           (values->element == FLOAT32 ||
+            convert_numbers(task, values, native_type(values->element), FLOAT64));
 }
 
-bool read_object(struct task *task, const struct query *query, struct object *object)
+static bool read_contents(struct task *task, int64_t n, struct open_file *file)
 {
-    *object = new_object(UNREADABLE, "");
+    struct contents *contents = &file->contents;
+    *contents = (struct contents){.task = task, .n = n};
+    char wanted[sizeof task->path];
+    memcpy(wanted, task->path, sizeof wanted);
+    *task->path = 0;
+    struct stream stream;
+    if (open_file_stream(task, &stream) && read_any_format(contents, &stream))
+        drain(&stream);
+    close_file_stream(&stream);
     if (task->status != CGSOLVE_OK)
         return false;
-    split_source(task);
+    if (contents->count == 0)
+        return REFUSE(task, "there is nothing in it");
+    if (*contents->items[0]->path && check_room(task))
+        file->hdf5 = make_outline(contents);
+    memcpy(task->path, wanted, sizeof wanted);
+    return task->status == CGSOLVE_OK;
+}
+
+static bool open_file(struct task *task, int64_t n, struct open_file *file)
+{
     struct stat status;
     if (stat(task->file, &status) != 0)
         return REFUSE(task, "%s", strerror(errno));
     if (S_ISDIR(status.st_mode))
         return REFUSE(task, "it is a folder, not a file");
-    /* A pipe can be read only once, and only as text. */
-    const bool is_hdf5 = S_ISREG(status.st_mode) && H5Fis_hdf5(task->file) > 0;
-    return (is_hdf5 ? read_hdf5(task, query, object) : read_text(task, object)) &&
+    if (!check_room(task))
+        return false;
+    if (!S_ISREG(status.st_mode) || H5Fis_hdf5(task->file) <= 0) /* a pipe can be read only once */
+        return read_contents(task, n, file);
+    file->hdf5 = open_hdf5(task->file);
+    return file->hdf5 > 0 || refuse_unreadable(task);
+}
+
+bool read_object(struct task *task, struct open_file *file, const struct query *query,
+                 struct object *object)
+{
+    *object = new_object(UNREADABLE, "");
+    if (task->status != CGSOLVE_OK)
+        return false;
+    split_source(task);
+    if (!file->hdf5 && !open_file(task, query->n, file))
+        return false;
+    return (file->hdf5 ? search(task, file, query, object)
+                       : take_sole_item(task, file->contents.items[0], object)) &&
            check_fit(task, query, object);
+}
+
+void close_file(struct open_file *file)
+{
+    release(file->hdf5);
+    free_contents(&file->contents);
+    *file = (struct open_file){0};
 }
 
 char *name_of_object(struct task *task)

@@ -1,6 +1,7 @@
 /* From a source, "file" or "file:/path", to the object in it, whatever the format. */
 #pragma once
 
+#include "io/formats/contents.h"
 #include "io/search/query.h"
 
 /* The longest start of the source that names an existing file, or else all of it. */
@@ -12,9 +13,18 @@ struct file_name file_of(const char *source);
 /* Whether two sources lead to one existing file, under any of its names. */
 bool in_same_file(const char *source, const char *other);
 
+/* A file that has been opened, so that one pass over it serves the matrix and the right-hand side.
+ * All zeros is one that has not. */
+struct open_file {
+    hid_t hdf5; /* the file itself, or the outline of its contents */
+    struct contents contents;
+};
+
 /* Reads the source in task->file, and leaves its file and the object's path in the task. Free the
- * object whether or not that works. */
-bool read_object(struct task *task, const struct query *query, struct object *object);
+ * object and close the file whether or not that works. */
+bool read_object(struct task *task, struct open_file *file, const struct query *query,
+                 struct object *object);
+void close_file(struct open_file *file);
 
 /* "file:/path" for what was read, to be freed. */
 char *name_of_object(struct task *task);

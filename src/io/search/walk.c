@@ -91,8 +91,11 @@ static void visit_node(struct walker *walker, struct node *node, struct identity
     const bool is_flawed = task->status == CGSOLVE_INVALID_FILE;
     if (is_flawed || task->status == CGSOLVE_OK) {
         task->status = CGSOLVE_OK;
-        walker->visit(walker->context, &(struct found_object){&node->object, task->path, identity,
-                                                              is_flawed, walker->depth == 0});
+        const char *name = node->item && node->item->known_as ? node->item->known_as
+                                                              : strrchr(task->path, '/') + 1;
+        walker->visit(walker->context,
+                      &(struct found_object){&node->object, task->path, name, identity, is_flawed,
+                                             walker->depth == 0});
         const struct entered_group group = {identity, node->object.storage == CONTAINER};
         if (node->members > 0 && count_against_limits(walker, node) &&
             !(is_flawed && node->is_declared) && !find_entered(walker, identity) &&
@@ -137,11 +140,21 @@ bool open_path(struct task *task, hid_t file, struct node *node)
     return opened;
 }
 
+static bool refuse_absent(struct task *task)
+{
+    if (!task->outlined)
+        return REFUSE(task, "the file has no such object; h5ls -r lists what it has");
+    char list[400] = "";
+    for (int k = 0; k < task->outlined->count; k++)
+        append(list, sizeof list, "%s%s", k ? ", " : "", task->outlined->items[k]->path);
+    return REFUSE(task, "the file has no such object, only %s", list);
+}
+
 bool walk(struct task *task, hid_t file, object_visitor *visit, void *context)
 {
     if (strcmp(task->path, "/") != 0 && H5Oexists_by_name(file, task->path, H5P_DEFAULT) <= 0 &&
         !is_broken_link(file, task->path))
-        return REFUSE(task, "the file has no such object; h5ls -r lists what it has");
+        return refuse_absent(task);
     struct walker walker = {.task = task, .visit = visit, .context = context};
     struct node start;
     open_path(task, file, &start);

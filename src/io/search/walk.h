@@ -14,6 +14,7 @@ struct identity {
 struct found_object {
     const struct object *object;
     const char *path;
+    const char *name; /* that it is known by */
     struct identity identity;
     bool is_flawed;
     bool is_start; /* it is where the walk began */

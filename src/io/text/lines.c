@@ -2,78 +2,59 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* Moves the unread text to the front and fills the buffer behind it. False if nothing came. */
-static bool refill(struct lines *lines)
+const char *start_of_text(const char *bytes)
 {
-    const size_t kept = (size_t)(lines->end - lines->next);
-    memmove(lines->buffer, lines->next, kept);
-    const int added = gzread(lines->file, lines->buffer + kept, (unsigned)(MAX_LINE + 1 - kept));
-    lines->next = lines->buffer;
-    lines->end = lines->buffer + kept + (added > 0 ? added : 0);
-    *lines->end = 0;
-
-    int code = Z_OK;
-    const char *cause = gzerror(lines->file, &code);
-    if (code == Z_BUF_ERROR)
-        return REFUSE(lines->task, "the file is truncated; copy or save it again");
-    if (code == Z_MEM_ERROR)
-        return FAIL(lines->task, CGSOLVE_NO_MEMORY, "no memory to unpack it");
-    if (code != Z_OK)
-        return REFUSE(lines->task, "the file is damaged or cannot be read (%s)", cause);
-    return added > 0;
+    return strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? bytes + 3 : bytes;
 }
 
-bool open_lines(struct task *task, int descriptor, struct lines *lines)
+bool open_lines(struct stream *stream, struct lines *lines)
 {
-    *lines = (struct lines){.task = task,
-                            .file = gzdopen(descriptor, "rb"),
+    stream->next = (char *)start_of_text(stream->next);
+    *lines = (struct lines){.task = stream->task,
+                            .stream = stream,
                             .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
-                            .buffer = allocate(task, MAX_LINE + 2)};
-    if (!lines->file)
-        close(descriptor);
-    if (!lines->file || !lines->c_locale || !lines->buffer)
-        return FAIL(task, CGSOLVE_NO_MEMORY, "no memory to read it");
-    lines->cursor = lines->next = lines->end = lines->buffer;
-    refill(lines);
-    return task->status == CGSOLVE_OK;
+                            .ending = '\n',
+                            .cursor = stream->end};
+    const char *first_cr = strchr(stream->next, '\r');
+    if (first_cr && first_cr[1] && !strchr(stream->next, '\n'))
+        lines->ending = '\r';
+    return lines->c_locale || FAIL(lines->task, CGSOLVE_NO_MEMORY, "no memory to read it");
 }
 
-void close_lines(struct lines *lines)
+bool close_lines(struct lines *lines, struct contents *contents, int first)
 {
-    gzclose(lines->file);
     if (lines->c_locale)
         freelocale(lines->c_locale);
-    free(lines->buffer);
+    if (lines->may_be_cut && lines->task->status == CGSOLVE_OK)
+        warn_of(
+            contents, first,
+            "the last line has no end, so the file may have been cut short within its last number");
+    return lines->task->status == CGSOLVE_OK;
 }
 
 bool next_line(struct lines *lines)
 {
+    struct stream *stream = lines->stream;
     lines->number++;
     char *stop;
-    while (!(stop = memchr(lines->next, '\n', (size_t)(lines->end - lines->next)))) {
-        if (lines->end - lines->next > MAX_LINE) {
-            if (*lines->next != '%')
-                return REFUSE_LINE(lines, "longer than the limit of %d bytes", MAX_LINE);
-            lines->end = lines->next + 1; /* a comment of any length shrinks to its mark */
-        }
-        if (!refill(lines))
+    while (!(stop = memchr(stream->next, lines->ending, in_view(stream)))) {
+        if (in_view(stream) > MAX_LINE && *stream->next == '%')
+            stream->end = stream->next + 1; /* a comment of any length shrinks to its mark */
+        else if (in_view(stream) > MAX_LINE && !lines->may_be_long)
+            return REFUSE_LINE(lines, "longer than the limit of %d bytes", MAX_LINE);
+        if (!pull_more(stream))
             break;
     }
-    if (lines->task->status != CGSOLVE_OK || lines->next == lines->end)
+    lines->cursor = in_view(stream) ? stream->next : stream->end;
+    if (lines->task->status != CGSOLVE_OK || in_view(stream) == 0)
         return false;
-    lines->cursor = lines->next;
-    lines->next = stop ? stop + 1 : lines->end;
-    stop = stop ? stop : lines->end;
+    lines->brink = stop ? NULL : stream->end;
+    stream->next = stop ? stop + 1 : stream->end;
+    stop = stop ? stop : stream->end;
     *stop = 0;
     return lines->cursor + strlen(lines->cursor) == stop ||
            REFUSE_LINE(lines, "%s", "a zero byte, so the file is damaged or incomplete");
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
 }
 
 bool at_line_end(struct lines *lines)
@@ -91,6 +72,11 @@ bool next_data_line(struct lines *lines)
     return false;
 }
 
+bool has_more(struct lines *lines)
+{
+    return !at_line_end(lines) || next_data_line(lines);
+}
+
 char *next_word(struct lines *lines)
 {
     at_line_end(lines);
@@ -103,7 +89,7 @@ char *next_word(struct lines *lines)
 }
 
 /* Two of every three numbers are indices, for which strtod is needlessly slow. */
-static bool parse_digits(const char *word, double *number)
+static const char *parse_digits(const char *word, double *number)
 {
     enum { EXACT_DIGITS = 15 };
     int64_t value = 0;
@@ -111,26 +97,65 @@ static bool parse_digits(const char *word, double *number)
     for (; k < EXACT_DIGITS && word[k] >= '0' && word[k] <= '9'; k++)
         value = 10 * value + (word[k] - '0');
     *number = (double)value;
-    return word[k] == 0;
+    return word + k;
+}
+
+/* Fortran's exponent begins with a D, or with no letter if it has three digits. */
+static const char *parse_fortran(const struct lines *lines, const char *word, const char *exponent,
+                                 double *number)
+{
+    const bool has_letter = *exponent == 'D' || *exponent == 'd';
+    const bool is_long =
+        (*exponent == '+' || *exponent == '-') && strlen(exponent) == 4 && strchr(word, '.');
+    char spelt[128] = "", *rest = NULL;
+    if (!(has_letter || is_long) || !append(spelt, sizeof spelt, "%.*se%s", (int)(exponent - word),
+                                            word, exponent + has_letter))
+        return exponent;
+    *number = strtod_l(spelt, &rest, lines->c_locale);
+    return *rest ? exponent : strchr(exponent, 0);
+}
+
+bool parse_number(struct lines *lines, const char *word, double *number)
+{
+    const char *rest = parse_digits(word, number);
+    if (*rest)
+        *number = strtod_l(word, (char **)&rest, lines->c_locale);
+    if (*rest)
+        rest = parse_fortran(lines, word, rest, number);
+    if (*rest || rest == word)
+        return false;
+    lines->may_be_cut = rest == lines->brink;
+    return true;
 }
 
 bool next_number(struct lines *lines, double *number)
 {
     if (at_line_end(lines))
         return REFUSE_LINE(lines, "%s", "too few numbers, so the line is incomplete");
-    char *word = next_word(lines), *rest;
-    if (parse_digits(word, number))
-        return true;
-    *number = strtod_l(word, &rest, lines->c_locale);
-    if (*rest == 'D' || *rest == 'd') { /* Fortran's exponent */
-        char *letter = rest;
-        const char original = *letter;
-        *letter = 'e';
-        *number = strtod_l(word, &rest, lines->c_locale);
-        *letter = original;
-    }
-    return *rest == 0 ||
+    const char *word = next_word(lines);
+    return parse_number(lines, word, number) ||
            REFUSE_LINE(lines, "\"%.40s\" is not a number%s", word,
                        strpbrk(word, ",;") ? "; use a decimal point, and blanks between numbers"
                                            : "");
+}
+
+bool next_integer(struct lines *lines, const char *noun, int64_t least, int64_t most,
+                  int64_t *integer)
+{
+    double number;
+    if (!next_number(lines, &number))
+        return false;
+    if (!is_whole(number))
+        return REFUSE_LINE(lines, "the %s %g is not an integer in range", noun, number);
+    *integer = (int64_t)number;
+    return (*integer >= least && *integer <= most) ||
+           REFUSE_LINE(lines, "the %s %" PRId64 " is outside the range %" PRId64 " to %" PRId64,
+                       noun, *integer, least, most);
+}
+
+bool end_line(struct lines *lines)
+{
+    return at_line_end(lines) ||
+           REFUSE_LINE(lines, "\"%.40s\" is one number more than the format calls for",
+                       next_word(lines));
 }

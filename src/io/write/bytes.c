@@ -19,6 +19,7 @@ cgsolve_status cgsolve_write_bytes(const char *path, const void *bytes, size_t l
             else if (errno != EINTR)
                 fail_to_write(&task, errno);
         }
+        sync_draft(&task, &draft);
         end_draft(&task, &draft);
     }
     return end_task(&task, error);

@@ -1,7 +1,10 @@
-/* Whether an output may be written, so that no input and no stranger's file is lost. */
+#include "io/write/check_output.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/sized_struct.h"
 #include "io/hdf5/dataset.h"
@@ -20,6 +23,8 @@ static bool check_not_an_input(struct task *task, const char *const *inputs)
 
 static bool is_result_file(struct task *task)
 {
+    if (!check_room(task))
+        return false;
     const hid_t file = open_hdf5(task->file);
     if (file < 0 && is_locked(task))
         return FAIL(task, CGSOLVE_FOREIGN_FILE, "it exists, and another program is writing it");
@@ -29,33 +34,56 @@ static bool is_result_file(struct task *task)
     return is_result;
 }
 
-static bool begins_with(const char *path, const char *signature)
+static bool begins_with(const char *path, struct signature signature)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
         return false;
-    while (*signature && getc(file) == (unsigned char)*signature)
-        signature++;
+    size_t k = 0;
+    while (k < signature.length && getc(file) == (unsigned char)signature.bytes[k])
+        k++;
     fclose(file);
-    return *signature == 0;
+    return k == signature.length;
 }
 
-static bool check_existing(struct task *task, const cgsolve_output_rules *rules)
+static bool check_existing(struct task *task, const cgsolve_output_rules *rules,
+                           struct signature signature)
 {
     struct stat existing;
-    if (lstat(task->file, &existing) != 0)
+    if (stat(task->file, &existing) != 0)
         return errno == ENOENT ||
                FAIL(task, CGSOLVE_INVALID_ARGUMENT, "it cannot be written: %s", strerror(errno));
-    const bool leads_somewhere = stat(task->file, &existing) == 0;
-    if (leads_somewhere &&
-        (!check_regular(task, &existing) || !check_not_an_input(task, rules->inputs)))
+    if (!check_regular(task, &existing) || !check_not_an_input(task, rules->inputs))
         return false;
     if (rules->force)
         return true;
-    if (!(rules->signature ? begins_with(task->file, rules->signature) : is_result_file(task)))
+    if (!(signature.bytes ? begins_with(task->file, signature) : is_result_file(task)))
         return FAIL(task, CGSOLVE_FOREIGN_FILE, "it exists, and cgsolve did not write it");
-    return (existing.st_mode & S_IWUSR) ||
+    return ((existing.st_mode & S_IWUSR) &&
+            faccessat(AT_FDCWD, task->file, W_OK, AT_EACCESS) == 0) ||
            FAIL(task, CGSOLVE_FOREIGN_FILE, "it exists, and is write-protected");
+}
+
+bool check_output(struct task *task, const cgsolve_output_rules *rules,
+                  const struct signature *signature)
+{
+    cgsolve_output_rules own = {0};
+    cgsolve_error why;
+    if (!READ_SIZED_STRUCT(cgsolve_output_rules, force, &own, rules, &why))
+        return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "%s", why.message);
+    const struct signature callers = {own.signature, own.signature ? strlen(own.signature) : 0};
+    return task->status == CGSOLVE_OK &&
+           check_existing(task, &own, signature ? *signature : callers);
+}
+
+/* If `force` would not help, the folder is the one to complain. */
+void check_ahead(struct task *task, const cgsolve_output_rules *rules,
+                 const struct signature *signature)
+{
+    struct task folder = *task;
+    if (check_output(task, rules, signature) || task->status == CGSOLVE_FOREIGN_FILE)
+        if (!check_folder(&folder))
+            *task = folder;
 }
 
 cgsolve_status cgsolve_check_output(const char *path, const cgsolve_output_rules *rules,
@@ -63,11 +91,6 @@ cgsolve_status cgsolve_check_output(const char *path, const cgsolve_output_rules
 {
     struct task task;
     begin_task(&task, path);
-    cgsolve_output_rules own = {0};
-    cgsolve_error why;
-    if (!READ_SIZED_STRUCT(cgsolve_output_rules, force, &own, rules, &why))
-        record_failure(&task, CGSOLVE_INVALID_ARGUMENT, "%s", why.message);
-    if (task.status == CGSOLVE_OK && check_existing(&task, &own))
-        check_folder(&task);
+    check_ahead(&task, rules, NULL);
     return end_task(&task, error);
 }

@@ -16,13 +16,16 @@ struct draft {
 /* Makes an empty file beside task->file. */
 bool begin_draft(struct task *task, struct draft *draft);
 
-/* Puts the draft in its place or, if the task has failed, removes it. */
+/* Brings the draft to the disk. The next then puts it in its place or, if the task has failed,
+ * removes it. Between them is the last moment to look at what it would replace. */
+void sync_draft(struct task *task, struct draft *draft);
 void end_draft(struct task *task, struct draft *draft);
 
 /* Refuses to replace what is no regular file: renaming over /dev/null would replace the device. */
 bool check_regular(struct task *task, const struct stat *existing);
 
-/* Whether a draft can be made beside task->file. It tries, and leaves nothing behind. */
+/* Whether a draft can be made beside task->file, and take its place. It tries, and leaves nothing
+ * behind. */
 bool check_folder(struct task *task);
 
 /* Fails the task with the text of an errno value. Returns false. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/sized_struct.h"
+#include "common/text.h"
 #include "io/write/writer.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -12,7 +13,8 @@ static const struct shape scalar = {0};
 
 static void put_text(struct writer *writer, const char *name, const char *text)
 {
-    text = text ? text : "";
+    const struct text valid = as_unicode(text ? text : "");
+    text = valid.chars;
     put_attribute(writer, "/", name, writer->text, scalar, (const void *)&text);
 }
 
@@ -52,7 +54,7 @@ static void put_summary(struct writer *writer, const cgsolve_solution *s)
         put_real(writer, "reference_error", *s->reference_error);
 }
 
-static struct shape shape_of_x(const cgsolve_solution *s)
+struct shape shape_of_x(const cgsolve_solution *s)
 {
     if (!s->like)
         return shape_of_vectors(s->count, s->n);
@@ -100,8 +102,7 @@ static void put_each(struct writer *writer, const cgsolve_solution *s)
         put_dataset(writer, "each/imbalance", H5T_NATIVE_DOUBLE, each, s->each_imbalance);
 }
 
-/* Copies the caller's struct to `s`, with the defaults filled in, and checks it. */
-static bool read_solution(struct task *task, const cgsolve_solution *callers, cgsolve_solution *s)
+bool read_solution(struct task *task, const cgsolve_solution *callers, cgsolve_solution *s)
 {
     *s = (cgsolve_solution){0};
     cgsolve_error why;
@@ -110,11 +111,17 @@ static bool read_solution(struct task *task, const cgsolve_solution *callers, cg
     s->count = s->count ? s->count : 1;
     if (s->n < 1 || s->count < 1 || s->iterations < 0)
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "n, count or iterations is out of range");
-    if (!s->x || !s->each_history ||
-        (s->count > 1 && (!s->each_status || !s->each_iterations || !s->each_relative_residual)))
+    if (!s->x)
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "an array of the solution is NULL");
     return !s->like || (s->like->n == s->n && s->like->count == s->count) ||
            FAIL(task, CGSOLVE_INVALID_ARGUMENT, "`like` has another n or count than the solution");
+}
+
+static bool check_outcomes(struct task *task, const cgsolve_solution *s)
+{
+    return (s->each_history && (s->count == 1 || (s->each_status && s->each_iterations &&
+                                                  s->each_relative_residual))) ||
+           FAIL(task, CGSOLVE_INVALID_ARGUMENT, "an array of the solution is NULL");
 }
 
 cgsolve_status cgsolve_write_solution(const char *path, const cgsolve_solution *solution,
@@ -123,7 +130,8 @@ cgsolve_status cgsolve_write_solution(const char *path, const cgsolve_solution *
     struct writer writer;
     begin_writing(&writer, path);
     cgsolve_solution s;
-    if (read_solution(&writer.task, solution, &s)) {
+    if (read_solution(&writer.task, solution, &s) && check_outcomes(&writer.task, &s)) {
+        writer.rules = s.rules;
         put_summary(&writer, &s);
         put_x(&writer, &s);
         put_history(&writer, &s);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/hdf5/dataset.h"
+#include "io/write/check_output.h"
 
 /* Takes what an HDF5 call returned. */
 static bool check(struct writer *writer, int64_t result)
@@ -18,7 +19,10 @@ static bool check(struct writer *writer, int64_t result)
 void begin_writing(struct writer *writer, const char *path)
 {
     begin_task(&writer->task, path);
-    writer->file = 0;
+    writer->file = writer->text = 0;
+    writer->rules = NULL;
+    if (!check_room(&writer->task))
+        return;
     writer->text = H5Tcopy(H5T_C_S1);
     H5Tset_size(writer->text, H5T_VARIABLE);
     H5Tset_cset(writer->text, H5T_CSET_UTF8);
@@ -39,17 +43,13 @@ cgsolve_status end_writing(struct writer *writer, cgsolve_error *error)
     release(writer->text);
     if (writer->file > 0) /* a full disk may show only now */
         check(writer, H5Fclose(writer->file));
-    if (writer->file != 0)
+    if (writer->file != 0) {
+        sync_draft(&writer->task, &writer->draft);
+        if (writer->rules)
+            check_output(&writer->task, writer->rules, NULL);
         end_draft(&writer->task, &writer->draft);
+    }
     return end_task(&writer->task, error);
-}
-
-static hid_t space_of(const struct shape *shape)
-{
-    hsize_t axes[H5S_MAX_RANK];
-    for (int axis = 0; axis < shape->rank; axis++)
-        axes[axis] = (hsize_t)shape->axes[axis];
-    return H5Screate_simple(shape->rank, axes, NULL);
 }
 
 void put_dataset(struct writer *writer, const char *path, hid_t type, struct shape shape,

@@ -8,8 +8,9 @@
 struct writer {
     struct task task;
     struct draft draft;
-    hid_t file; /* 0 if there is no draft */
-    hid_t text; /* the type of a `const char *` */
+    const cgsolve_output_rules *rules; /* to check at the last moment, or NULL */
+    hid_t file;                        /* 0 if there is no draft */
+    hid_t text;                        /* the type of a `const char *` */
 };
 
 void begin_writing(struct writer *writer, const char *path);

@@ -1,11 +1,19 @@
-#include "text.h"
+/* The names of files and objects may hold any bytes. These make text of them, by writing a byte
+ * that does not fit as \xNN. */
+#pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
+enum { LONGEST_TEXT = 16384 };
+
+struct text {
+    char chars[LONGEST_TEXT];
+};
+
 /* The length of the UTF-8 character that `bytes` begins with, or 0 if it is not a valid one. */
-static int decode(const unsigned char *bytes, unsigned *code)
+static inline int decode_utf8(const unsigned char *bytes, unsigned *code)
 {
     static const unsigned least_of_length[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     *code = bytes[0];
@@ -25,18 +33,18 @@ static int decode(const unsigned char *bytes, unsigned *code)
     return *code >= least_of_length[length] && *code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
-static bool is_control(unsigned code)
+static inline bool is_control(unsigned code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0);
 }
 
-static struct text escape(const char *bytes, bool controls_too)
+static inline struct text escape(const char *bytes, bool controls_too)
 {
     struct text text = {""};
     const unsigned char *in = (const unsigned char *)bytes;
     for (int used = 0; *in && used + sizeof "\\xNN" <= sizeof text.chars;) {
         unsigned code;
-        const int length = decode(in, &code);
+        const int length = decode_utf8(in, &code);
         if (length == 0 || (controls_too && is_control(code))) {
             used += snprintf(text.chars + used, sizeof text.chars - used, "\\x%02x", *in++);
         } else {
@@ -48,12 +56,14 @@ static struct text escape(const char *bytes, bool controls_too)
     return text;
 }
 
-struct text as_unicode(const char *bytes)
+/* Valid UTF-8, as JSON and a result file need. */
+static inline struct text as_unicode(const char *bytes)
 {
     return escape(bytes, false);
 }
 
-struct text as_one_line(const char *bytes)
+/* The same without control characters, which would break a line or command the terminal. */
+static inline struct text as_one_line(const char *bytes)
 {
     return escape(bytes, true);
 }
