@@ -14,8 +14,8 @@ enum { MOST_SIZES = 3, LABELLED_CELLS = 63 };
 
 struct row {
     int64_t line, numbers;
-    uint64_t gaps;    /* a bit for each cell that is no number, but has one after it */
-    const char *word; /* the first cell that is neither a number nor empty */
+    uint64_t gaps; /* a bit for each cell that is no number, but has one after it */
+    char word[41]; /* the first cell that is neither a number nor empty, or "" */
     bool starts_empty;
     struct headings names;
 };
@@ -62,7 +62,8 @@ static bool read_row(struct reader *reader, struct row *row)
             continue;
         }
         passed |= UINT64_C(1) << (place < LABELLED_CELLS ? place : LABELLED_CELLS);
-        row->word = row->word || !*cell ? row->word : cell;
+        if (!*row->word)
+            append(row->word, sizeof row->word, "%s", cell);
         row->starts_empty |= place == 0 && !*cell;
         if (reader->rows == 0)
             note_heading(&row->names, cell, place);
@@ -100,7 +101,7 @@ static bool set_first_row_aside(struct reader *reader)
         are_sizes &= is_whole(values[k]);
         are_headings &= values[k] == (double)k;
     }
-    if (first->word || !(are_sizes || are_headings))
+    if (*first->word || !(are_sizes || are_headings))
         return false;
     if (are_sizes) {
         reader->size_line = *first;
@@ -119,20 +120,23 @@ static bool refuse_row(const struct reader *reader, const struct row *row)
 {
     struct task *task = reader->lines.task;
     const struct row *first = &reader->first;
-    if (row->word && row->numbers < first->numbers)
-        return REFUSE(task, "line %" PRId64 ": \"%.40s\" is not a number", row->line, row->word);
+    if (*row->word && (row->numbers < first->numbers || !*first->word))
+        return REFUSE(task, "line %" PRId64 ": \"%s\" is not a number", row->line, row->word);
+    if (*first->word)
+        return REFUSE(
+            task, "line %" PRId64 ": \"%s\" is not a number; if that is a title, begin it with #",
+            first->line, first->word);
     return REFUSE(task,
                   "line %" PRId64 " has %" PRId64 " number%s, and line %" PRId64 " has %" PRId64
-                  "%s; fill in each cell with a number%s",
+                  "%s; fill in each cell",
                   first->line, first->numbers, first->numbers == 1 ? "" : "s", row->line,
-                  row->numbers, first->numbers == row->numbers ? " in other columns" : "",
-                  first->word ? ", or begin a title with #" : "");
+                  row->numbers, first->numbers == row->numbers ? " in other columns" : "");
 }
 
 static bool take_row(struct reader *reader, const struct row *row)
 {
     const struct row *first = &reader->first;
-    if (row->numbers == 0 && !row->word)
+    if (row->numbers == 0 && !*row->word)
         return true;
     if (row->numbers == 0 && reader->rows == 0) {
         take_headings(&reader->table.headings, row->names);
@@ -142,9 +146,9 @@ static bool take_row(struct reader *reader, const struct row *row)
     if (reader->short_row.line)
         return refuse_row(reader, &reader->short_row);
     if (reader->rows > 0 && (row->numbers != first->numbers || row->gaps != first->gaps)) {
-        if (row->word || !(reader->rows == 1 && set_first_row_aside(reader))) {
+        if (*row->word || !(reader->rows == 1 && set_first_row_aside(reader))) {
             reader->short_row = *row;
-            return (!row->word && !row->gaps && row->numbers < first->numbers) ||
+            return (!*row->word && !row->gaps && row->numbers < first->numbers) ||
                    refuse_row(reader, row);
         }
     }
