@@ -9,7 +9,7 @@
 #include "run.h"
 
 enum output { RESULT, EXPORT, PLOT };
-enum { MOST_SPARED = 6 };
+enum { MOST_SPARED = 7 };
 
 struct rules {
     cgsolve_output_rules rules;
@@ -26,7 +26,8 @@ static const cgsolve_output_rules *rules_for(const struct run *run, enum output 
                                       options->reference,
                                       options->coordinates,
                                       output == PLOT ? options->guess : NULL,
-                                      output != RESULT ? options->output : NULL};
+                                      output != RESULT ? options->output : NULL,
+                                      output == PLOT ? options->export : NULL};
     *room = (struct rules){{.size = sizeof room->rules,
                             .inputs = room->spared,
                             .signature = output == PLOT ? PLOT_SIGNATURE : NULL,
@@ -118,8 +119,9 @@ static void write_aside(const struct run *run, cgsolve_solution solution,
     cgsolve_error error;
     require(run, cgsolve_write_solution(path, &solution, &error), NULL, &error);
     snprintf(way_out, sizeof way_out,
-             "The result, %s, is in the same place with .%d added to the name.", solution.status,
-             number);
+             "The result, %s, is in the same place with .%d added to the name. Nothing else was "
+             "written.",
+             solution.status, number);
     fail(run, EXIT_SYSTEM_FAILED, way_out, "%s", cause->message);
 }
 

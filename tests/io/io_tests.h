@@ -13,6 +13,7 @@ void add_vector_tests(TCase *tests);
 void add_choosing_tests(TCase *tests);
 void add_matrix_market_tests(TCase *tests);
 void add_table_tests(TCase *tests);
+void add_archive_tests(TCase *tests);
 void add_damage_tests(TCase *tests);
 void add_export_tests(TCase *tests);
 void add_large_tests(TCase *tests);

@@ -24,6 +24,7 @@ void add_tests(TCase *tests)
     add_choosing_tests(tests);
     add_matrix_market_tests(tests);
     add_table_tests(tests);
+    add_archive_tests(tests);
     add_damage_tests(tests);
     add_export_tests(tests);
     add_large_tests(tests);

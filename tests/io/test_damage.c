@@ -156,6 +156,15 @@ START_TEST(follows_values_through_other_files)
 }
 END_TEST
 
+START_TEST(a_percent_sign_does_not_hide_a_missing_source)
+{
+    save_virtual("b.h5", "50%%.h5");
+    expect_no_rhs("b.h5", 3, "50%.h5:b, which is missing");
+    sketch("50%.h5", "b = 1 2 3");
+    expect_counting_rhs("b.h5", 1);
+}
+END_TEST
+
 START_TEST(a_locked_file_is_not_called_missing)
 {
     sketch("held.h5", "b = 1 2 3");
@@ -178,5 +187,6 @@ void add_damage_tests(TCase *tests)
     tcase_add_test(tests, what_unpacks_past_any_memory_is_refused_unread);
     tcase_add_test(tests, an_archive_lists_its_members_and_gives_the_one_named);
     tcase_add_test(tests, follows_values_through_other_files);
+    tcase_add_test(tests, a_percent_sign_does_not_hide_a_missing_source);
     tcase_add_test(tests, a_locked_file_is_not_called_missing);
 }

@@ -32,7 +32,7 @@ START_TEST(has_a_column_for_each_vector)
     cgsolve_solution solution = solution_of(2);
     solution.x = (double[]){1.5, 2, 3, 4, 5, 6};
     MUST(cgsolve_export_solution("x.csv", &solution, &error));
-    expect_text("x.csv", "# cgsolve: x,x1\n1.5,4\n2,5\n3,6\n");
+    expect_text("x.csv", "# cgsolve: x,x1\n1.5,4.0\n2.0,5.0\n3.0,6.0\n");
     MUST_FAIL(cgsolve_export_solution("x.dat", &solution, &error), CGSOLVE_INVALID_ARGUMENT,
               "\\.npy");
 }

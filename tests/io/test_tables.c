@@ -19,6 +19,12 @@ static const char *const matrices[] = {
     "-2;;3;2\n-2;;2;3\n6;\"c;d\";3;3\n",
     "4 -1 0\n-1 5 -2\n0 -2 6\n",
     "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",4,-1,0\n\"2\",-1,5,-2\n\"3\",0,-2,6\n",
+    "3\n" FROM_ONE,
+    "3 3\n" FROM_ONE,
+    "\"i\" \"j\" \"x\"\n1 1 1 4\n2 1 2 -1\n3 2 1 -1\n4 2 2 5\n5 2 3 -2\n6 3 2 -2\n7 3 3 6\n", /* R's
+                                                                                               */
+    "row,col,value,x,i\n1,1,4,9,9\n1,2,-1,9,9\n2,1,-1,9,9\n2,2,5,9,9\n2,3,-2,9,9\n3,2,-2,9,9\n3,3,"
+    "6,9,9\n",
     "1 3 1 3\n" FROM_ONE, /* hypre's, counting from 1 */
 };
 
@@ -40,6 +46,12 @@ static const struct {
     {"1, 2, 3\n", 1, "^$"},
     {"1.0 2.0\n3.0\n", 1, "^$"},
     {"3\n1\n2\n3\n", 1, "^$"},
+    {"3\n1.0 2.0 3.0\n", 1, "^$"},
+    {"3\n1.0 2.0\n3.0\n", 1, "^$"},
+    {"\t0\n0\t1.0\n1\t2.0\n2\t3.0\n", 1, "^$"},
+    {"\tb\n0\t1.0\n1\t2.0\n2\t3.0\n", 1, "^$"},
+    {"Unnamed: 0,b\n0,1.0\n1,2.0\n2,3.0\n", 1, "^$"},
+    {"\xef\xbb\xbf\xef\xbb\xbf# twice\n1\n2\n3\n", 1, "^$"},
     {"3 1\n1\n2\n3\n", 1, "^$"},
     {"\xef\xbb\xbf"
      "b,remark\r\n\"1\",first\r\n+2.,\r\n 3e0 ,last\r\n",
@@ -81,6 +93,12 @@ static const struct refusal bad_vectors[] = {
     {"1,5;1\n1.250;2\n3;3\n", "line 1 has a comma, and one in line 2 a point"},
     {"0\n1.5\n2.5\n3.5\n", "pandas"},
     {"index,b\n2,1.5\n0,2.5\n1,3.5\n", "headed as an index"},
+    {"1;1.250,50\n2;2.250,50\n3;3.250,50\n", "line 1: \"1.250,50\" is not a number"},
+    {"x,b\n0.5,12%\n1.5,13%\n2.5,14%\n", "line 2: \"12%\" is not a number"},
+    {"0,np.float64(1.5)\n1,np.float64(2.5)\n2,np.float64(3.5)\n", "float64.* is not a number"},
+    {"1 ****\n2 ****\n3 ****\n", "only number counts the rows"},
+    {",b\n0,\n1,\n2,\n", "only number counts the rows"},
+    {"0,0\n1,0\n2,1000000\n", "ambiguous whether the comma is a decimal mark or parts"},
     {"b\n", "no line of numbers"},
     {"1\n2\n", "2 values, but the matrix has 3 rows"},
     {"0 2\n0 1.0\n1 2.0\n", "ends before row 2"},
@@ -96,6 +114,9 @@ END_TEST
 
 static const struct refusal bad_matrices[] = {
     {"3 3 8\n" FROM_ONE, "line 1 looks like the sizes, with 8 entries, but 7 follow"},
+    {"3 3 9\n2 1 -1\n" FROM_ONE, "line 1 looks like the sizes, with 9 entries, but 8 follow"},
+    {"0,1,2\n1,1,4\n2,2,5\n3,3,6\n", "pandas' headings"},
+    {"i,j,x,y,K\n1,1,2,3,4\n2,2,3,4,5\n", "headed \"value\""},
     {"3 8\n" FROM_ONE, "is not their size"},
     {FROM_ONE "1.5 1 1\n", "triplet 8: .* 1.5 and 1, are not integers"},
     {FROM_ONE "1 -1 1\n", "triplet 8"},
@@ -108,6 +129,33 @@ START_TEST(names_the_flaw_in_a_matrix)
 {
     save_text("a.txt", bad_matrices[_i].content);
     expect_no_matrix("a.txt", bad_matrices[_i].pattern);
+}
+END_TEST
+
+START_TEST(row_numbers_do_not_make_up_a_short_vector)
+{
+    save_text("b.txt", "1 1.5\n2 2.5\n3 3.5\n");
+    expect_no_rhs("b.txt", 6, "3 values, but the matrix has 6 rows");
+}
+END_TEST
+
+START_TEST(a_first_value_that_may_be_the_length_is_warned_of)
+{
+    save_text("b.txt", "3\n1.5\n2.5\n");
+    cgsolve_file_vectors *b;
+    MUST(cgsolve_read_vectors("b.txt", 3, CGSOLVE_RIGHT_HAND_SIDE, &b, &error));
+    ck_assert(b->values[0] == 3 && matches(b->warning, "if it is the length"));
+    cgsolve_file_vectors_free(b);
+}
+END_TEST
+
+START_TEST(four_integers_alone_do_not_make_hypres_ranges)
+{
+    save_text("a.txt", "4 1 0 0\n1 4.5 1 0\n0 1 4 1\n0 0 1 4\n");
+    cgsolve_file_matrix *a;
+    MUST(cgsolve_read_matrix("a.txt", &a, &error));
+    ck_assert_int_eq(a->matrix->n, 4);
+    cgsolve_file_matrix_free(a);
 }
 END_TEST
 
@@ -138,5 +186,8 @@ void add_table_tests(TCase *tests)
     tcase_add_loop_test(tests, reads_the_same_vectors, 0, COUNT(vectors));
     tcase_add_loop_test(tests, names_the_flaw_in_a_vector, 0, COUNT(bad_vectors));
     tcase_add_loop_test(tests, names_the_flaw_in_a_matrix, 0, COUNT(bad_matrices));
+    tcase_add_test(tests, row_numbers_do_not_make_up_a_short_vector);
+    tcase_add_test(tests, a_first_value_that_may_be_the_length_is_warned_of);
+    tcase_add_test(tests, four_integers_alone_do_not_make_hypres_ranges);
     tcase_add_loop_test(tests, reads_any_doubles_with_all_their_bits, 0, 6);
 }

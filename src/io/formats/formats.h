@@ -9,7 +9,13 @@ typedef bool format_reader(struct contents *contents, struct stream *stream);
 /* Picks one of the others by the first bytes. */
 format_reader read_any_format;
 
-format_reader read_archive, read_compressed, read_mat_file, read_npy, read_petsc;
+/* The same for what `pull` unpacks from `packed`, which is broken if that is. */
+bool read_unpacked(struct contents *contents, struct stream *packed, stream_pull *pull,
+                   void *origin);
+
+#define GZIP_MAGIC "\x1f\x8b"
+
+format_reader read_archive, read_compressed, read_gzip, read_mat_file, read_npy, read_petsc;
 format_reader read_matrix_market, read_hypre_ij, read_table;
 
 /* For the formats that begin with no fixed bytes. `start` ends with a zero. */

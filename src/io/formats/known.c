@@ -22,8 +22,9 @@ static const struct format {
     {MAGIC(0, "MATLAB 5"), .read = read_mat_file},
     {MAGIC(124, "\0\1IM"), .read = read_mat_file},
     {MAGIC(0, "PK\3\4"), .read = read_archive},
-    {MAGIC(257, "ustar"), .read = read_archive},
-    {MAGIC(0, "\x1f\x8b"), .read = read_compressed},
+    {MAGIC(257, "ustar\0"), .read = read_archive},
+    {MAGIC(257, "ustar  \0"), .read = read_archive},
+    {MAGIC(0, GZIP_MAGIC), .read = read_gzip},
     {MAGIC(0, "BZh"), .read = read_compressed},
     {MAGIC(0, "\xfd\x37zXZ"), .read = read_compressed},
     {MAGIC(0, "\x28\xb5\x2f\xfd"), .read = read_compressed},
@@ -90,4 +91,20 @@ bool read_any_format(struct contents *contents, struct stream *stream)
         return format.read(contents, stream);
     return add_item(contents, "", new_object(NOT_NUMBERS, "a file of another kind")) &&
            REFUSE(contents->task, "%s", format.refusal);
+}
+
+bool read_unpacked(struct contents *contents, struct stream *packed, stream_pull *pull,
+                   void *origin)
+{
+    enum { MOST_NESTED = 4 };
+    struct task *task = contents->task;
+    struct stream stream = {task, pull, origin, .depth = packed->depth + 1};
+    if (stream.depth > MOST_NESTED)
+        stream.is_broken =
+            !REFUSE(task, "it is packed more than %d times over; unpack it", MOST_NESTED);
+    else if (start_stream(&stream) && read_any_format(contents, &stream))
+        drain(&stream);
+    packed->is_broken |= stream.is_broken;
+    free_array(&stream.buffer);
+    return task->status == CGSOLVE_OK;
 }

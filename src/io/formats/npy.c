@@ -145,7 +145,7 @@ bool read_npy(struct contents *contents, struct stream *stream)
         return read_values(stream, &header, &item->object);
     item->object = new_object(NOT_NUMBERS,
                               header.kind == 'b' ? "a mask or pattern" : "a value of another type");
-    if (header.kind == 'S' || header.kind == 'U')
+    if ((header.kind == 'S' || header.kind == 'U') && shape_length(&header.shape) == 1)
         read_word(stream, item);
     return header.kind != 'O' ||
            REFUSE(contents->task,

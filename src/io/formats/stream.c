@@ -1,45 +1,36 @@
 #include "io/formats/stream.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include "io/hdf5/convert.h"
 
-/* libarchive would unpack gzip too, but it skips the checksum. */
 static size_t pull_from_file(struct stream *stream, void *to, size_t bytes)
 {
-    enum { MOST_AT_ONCE = 1 << 30 };
-    const int pulled = gzread(stream->origin, to, bytes < MOST_AT_ONCE ? bytes : MOST_AT_ONCE);
-    int code = Z_OK;
-    const char *cause = gzerror(stream->origin, &code);
-    if (code == Z_OK)
-        return (size_t)pulled;
-    stream->is_broken = true;
-    if (code == Z_MEM_ERROR)
-        return FAIL(stream->task, CGSOLVE_NO_MEMORY, "no memory to unpack it");
-    if (code == Z_BUF_ERROR)
-        return REFUSE(stream->task, TRUNCATED);
-    return REFUSE(stream->task, "the file is damaged or cannot be read (%s)",
-                  strrchr(cause, ':') + 2); /* zlib puts the name in front */
+    FILE *file = stream->origin;
+    const size_t pulled = feof(file) ? 0 : fread(to, 1, bytes, file);
+    if (ferror(file))
+        stream->is_broken = !REFUSE(stream->task, "it cannot be read: %s", strerror(errno));
+    return pulled;
 }
 
 bool open_file_stream(struct task *task, struct stream *stream)
 {
-    *stream = (struct stream){task, pull_from_file, .origin = gzopen(task->file, "rbe")};
+    *stream = (struct stream){task, pull_from_file, .origin = fopen(task->file, "rbe")};
     if (!stream->origin)
         return FAIL(task, errno == ENOMEM ? CGSOLVE_NO_MEMORY : CGSOLVE_INVALID_FILE, "%s",
                     strerror(errno));
     struct stat status;
-    stream->is_plain_file =
-        stat(task->file, &status) == 0 && S_ISREG(status.st_mode) && gzdirect(stream->origin);
+    stream->is_plain_file = stat(task->file, &status) == 0 && S_ISREG(status.st_mode);
     return start_stream(stream);
 }
 
 void close_file_stream(struct stream *stream)
 {
-    gzclose(stream->origin);
+    if (stream->origin)
+        fclose(stream->origin);
     free_array(&stream->buffer);
 }
 

@@ -5,10 +5,14 @@
 
 enum { WINDOW = 1 << 16 }; /* bytes that can be looked at before they are read */
 
+struct stream;
+
+/* Gives up to `bytes`, and none at the end. If it fails the task, it marks the stream as broken. */
+typedef size_t stream_pull(struct stream *stream, void *to, size_t bytes);
+
 struct stream {
     struct task *task;
-    /* Gives up to `bytes`. It gives none at the end, and after failing the task. */
-    size_t (*pull)(struct stream *stream, void *to, size_t bytes);
+    stream_pull *pull;
     void *origin;
     bool is_broken; /* a pull has failed */
     bool is_plain_file;
@@ -18,7 +22,7 @@ struct stream {
     char *next, *end; /* pulled but not yet read; a zero follows */
 };
 
-/* Opens task->file, which may be gzipped. Close it even after a failure. */
+/* Opens task->file. Close it even after a failure. */
 bool open_file_stream(struct task *task, struct stream *stream);
 void close_file_stream(struct stream *stream);
 

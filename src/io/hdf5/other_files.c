@@ -60,6 +60,17 @@ static bool is_large_enough(const struct dataset *source, hid_t creation, size_t
     return is_enough;
 }
 
+/* Turns each %% into %. False if the name has %b, and so is a pattern. */
+static bool unescape(char *name)
+{
+    for (char *mark = name; (mark = strchr(mark, '%')); mark++) {
+        if (mark[1] != '%')
+            return false;
+        memmove(mark, mark + 1, strlen(mark));
+    }
+    return true;
+}
+
 static bool check_dataset(struct inquiry *inquiry, const struct dataset *dataset);
 
 static bool check_source(struct inquiry *inquiry, const struct dataset *dataset, hid_t creation,
@@ -69,7 +80,7 @@ static bool check_source(struct inquiry *inquiry, const struct dataset *dataset,
     char file[PATH_MAX] = "", path[PATH_MAX] = "/";
     H5Pget_virtual_filename(creation, k, file, sizeof file - 1);
     H5Pget_virtual_dsetname(creation, k, path + 1, sizeof path - 2);
-    if (strchr(file, '%') || strchr(path, '%')) /* a pattern, which ends where its files do */
+    if (!unescape(file) || !unescape(path)) /* a pattern ends where its files do */
         return true;
     *task->hdf5_cause = 0;
     const hid_t owner = strcmp(file, ".") == 0 ? H5Iget_file_id(dataset->id)

@@ -59,10 +59,12 @@ hid_t make_outline(const struct contents *contents)
     release(access);
     if (outline < 0)
         record_failure(task, CGSOLVE_NO_MEMORY, "no memory to search it");
-    for (int k = 0; k < contents->count && task->status == CGSOLVE_OK; k++)
+    for (int k = 0; k < contents->count && task->status == CGSOLVE_OK && check_room(task); k++)
         if (!add_dataset(outline, contents->items[k], k))
-            record_failure(task, CGSOLVE_INVALID_FILE,
-                           "the name %.200s occurs twice, or is no name", contents->items[k]->path);
+            record_failure(
+                task, CGSOLVE_INVALID_FILE,
+                "the name %.200s occurs twice, or is no name; save each object once, in a new file",
+                contents->items[k]->path);
     return outline;
 }
 

@@ -1,13 +1,9 @@
 #include "io/text/cells.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 /* What one line says of the separator. */
 struct signs {
@@ -85,15 +81,30 @@ char *next_cell(struct lines *lines, const struct dialect *dialect)
     return cell + strspn(cell, "\" \t");
 }
 
+/* A mark for thousands has three digits after it, and a number of at most three before. */
+static bool may_mark_thousands(const char *cell, const char *comma)
+{
+    const char *whole = cell + strspn(cell, "+-");
+    return strspn(comma + 1, DIGITS) == 3 && !comma[4] && comma - whole <= 3 && *whole != '0';
+}
+
+/* No integer is spelt 05 or -0, and a long one is likely only after the number of its row. */
+static bool may_be_pair(const char *cell, const char *comma, bool counts_on)
+{
+    enum { MOST_IN_A_COUNT = 6 };
+    const size_t decimals = strspn(comma + 1, DIGITS);
+    return (decimals <= MOST_IN_A_COUNT || counts_on) && (decimals < 2 || comma[1] != '0') &&
+           strncmp(cell, "-0,", 3) != 0;
+}
+
 static void note_comma(struct dialect *dialect, const char *cell, const char *comma, bool is_quoted)
 {
-    enum { GROUP = 3, MOST_IN_A_COUNT = 6 };
-    const char *whole = cell + strspn(cell, "+-");
-    const size_t decimals = strspn(comma + 1, DIGITS);
-    dialect->rules_out_thousands |=
-        decimals != GROUP || comma[1 + decimals] || comma - whole > GROUP || *whole == '0';
-    dialect->rules_out_pairs |= is_quoted || decimals > MOST_IN_A_COUNT ||
-                                (decimals > 1 && comma[1] == '0') || strncmp(cell, "-0,", 3) == 0;
+    const double whole = (double)strtol(cell, NULL, 10);
+    const bool counts_on =
+        whole == dialect->last_whole + 1 || (!dialect->line_with_comma && whole == 0);
+    dialect->last_whole = whole;
+    dialect->rules_out_thousands |= !may_mark_thousands(cell, comma);
+    dialect->rules_out_pairs |= is_quoted || !may_be_pair(cell, comma, counts_on);
 }
 
 bool parse_cell(struct lines *lines, struct dialect *dialect, char *cell, double *number)

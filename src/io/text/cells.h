@@ -9,6 +9,7 @@ struct dialect {
     /* What the numbers so far have shown. 1,234 may be a fraction, a thousand, or two cells. */
     int64_t line_with_point, line_with_comma;
     bool rules_out_thousands, rules_out_pairs;
+    double last_whole; /* what stood before the latest comma */
 };
 
 /* Goes by the start of the text. */

@@ -39,9 +39,11 @@ bool is_hypre_ij(const char *start)
     const char *first = start_of_text(start), *second = first + strcspn(first, "\r\n");
     second += strspn(second, "\r\n");
     const int ranges = count_integers(first), next = count_integers(second);
-    if (ranges == 4)
-        return next == 3 || (next == 0 && strspn(second, "0123456789 \t") > 3);
     int rest = 0;
+    if (ranges == 4) {
+        sscanf(second, "%*[0-9]%*[ \t]%*[0-9]%*[ \t]%*[^ \t\r\n]%n", &rest);
+        return rest > 0 && strspn(second + rest, " \t") == strcspn(second + rest, ",\r\n");
+    }
     sscanf(second, "%*[0-9]%*[ \t]%*[-+0-9.eE]%n", &rest);
     const bool has_one_value =
         rest > 0 && strspn(second + rest, " \t") == strcspn(second + rest, "\r\n");

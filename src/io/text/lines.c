@@ -5,7 +5,9 @@
 
 const char *start_of_text(const char *bytes)
 {
-    return strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? bytes + 3 : bytes;
+    while (strncmp(bytes, "\xef\xbb\xbf", 3) == 0)
+        bytes += 3;
+    return bytes;
 }
 
 bool open_lines(struct stream *stream, struct lines *lines)
@@ -94,7 +96,7 @@ static const char *parse_digits(const char *word, double *number)
     enum { EXACT_DIGITS = 15 };
     int64_t value = 0;
     int k = 0;
-    for (; k < EXACT_DIGITS && word[k] >= '0' && word[k] <= '9'; k++)
+    for (; k < EXACT_DIGITS && is_digit(word[k]); k++)
         value = 10 * value + (word[k] - '0');
     *number = (double)value;
     return word + k;

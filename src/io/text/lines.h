@@ -33,6 +33,11 @@ const char *start_of_text(const char *bytes);
 bool next_line(struct lines *lines);
 bool next_data_line(struct lines *lines);
 
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static inline bool is_blank(char c)
 {
     return c == ' ' || c == '\t' || c == '\r';

@@ -1,22 +1,20 @@
 /* Reads the numbers of a table, and passes over its titles and its columns of words. */
 #include "io/text/table.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "io/formats/formats.h"
-#include "io/names.h"
 #include "io/text/cells.h"
 #include "io/text/entries.h"
 
 enum { MOST_SIZES = 3, LABELLED_CELLS = 63 };
 
-#define NO_HEADINGS ((struct headings){.row = UNKNOWN, .column = UNKNOWN, .value = UNKNOWN})
-
 struct row {
     int64_t line, numbers;
-    uint64_t gaps; /* a bit for each cell that is no number, but has one after it */
-    char word[41]; /* the first cell that is neither a number nor empty, or "" */
-    bool starts_empty;
+    uint64_t gaps;            /* a bit for each cell that is no number, but has one after it */
+    char word[41];            /* the first cell that is neither a number nor empty, or "" */
+    bool has_misspelt_number; /* which is then the word */
     struct headings names;
 };
 
@@ -31,17 +29,24 @@ struct reader {
     double sizes[MOST_SIZES];
 };
 
-static void note_heading(struct headings *names, const char *cell, int64_t place)
+/* Such as 1.250,50, 12%, np.float64(1.5), or one with another script's minus sign. */
+static bool is_misspelt_number(const char *word)
 {
-    if (is_among(cell, NAMES("i", "ii", "irn", "r", ROW_NAMES)))
-        names->row = place;
-    if (is_among(cell, NAMES("j", "jj", "jcn", "c", "column", COLUMN_NAMES)))
-        names->column = place;
-    if (is_among(cell, NAMES("v", "a", "s", "x", VALUE_NAMES)))
-        names->value = place;
-    if (place == 0)
-        names->first_is_index = is_among(cell, NAMES("", "index", "id", "node", "i", "row"));
-    names->count = place + 1;
+    bool has_letter = false, has_fraction = false;
+    for (const char *c = word; *c; c++) {
+        has_letter |= (*c | ' ') >= 'a' && (*c | ' ') <= 'z' && (*c | ' ') != 'e';
+        has_fraction |= is_digit(c[0]) && (c[1] == '.' || c[1] == ',') && is_digit(c[2]);
+    }
+    return has_fraction || (!has_letter && strpbrk(word, "0123456789"));
+}
+
+static void note_word(struct row *row, const char *cell)
+{
+    if (row->has_misspelt_number)
+        return;
+    row->has_misspelt_number = is_misspelt_number(cell);
+    if (!*row->word || row->has_misspelt_number)
+        snprintf(row->word, sizeof row->word, "%.40s", cell);
 }
 
 /* Adds the line's numbers to the table's. */
@@ -62,53 +67,34 @@ static bool read_row(struct reader *reader, struct row *row)
             continue;
         }
         passed |= UINT64_C(1) << (place < LABELLED_CELLS ? place : LABELLED_CELLS);
-        if (!*row->word)
-            append(row->word, sizeof row->word, "%s", cell);
-        row->starts_empty |= place == 0 && !*cell;
+        note_word(row, cell);
         if (reader->rows == 0)
             note_heading(&row->names, cell, place);
     }
     return true;
 }
 
-/* Of several lines of headings, such as names and units, each adds what it knows. */
-static void take_headings(struct headings *headings, struct headings names)
-{
-    names.first_is_index |= names.count == headings->count && headings->first_is_index;
-    if (headings->row == UNKNOWN || headings->column == UNKNOWN)
-        *headings = names;
-}
-
-/* A mistyped number, such as one with another script's digits or minus sign, is no title. */
-static bool is_title(const char *word)
-{
-    bool has_letter = false;
-    for (const char *c = word; *c; c++)
-        has_letter |= (*c | ' ') >= 'a' && (*c | ' ') <= 'z' && (*c | ' ') != 'e';
-    return has_letter || !strpbrk(word, "0123456789");
-}
-
 /* A first row that differs from the second may hold sizes, or pandas' headings: ",0,1". */
-static bool set_first_row_aside(struct reader *reader)
+static bool set_first_row_aside(struct reader *reader, const struct row *second)
 {
     const struct row *first = &reader->first;
     struct object *numbers = &reader->table.numbers;
     double *values = numbers->arrays[VALUES].data;
     bool are_sizes = !reader->size_line.line && !first->gaps && first->numbers <= MOST_SIZES &&
                      reader->dialect.line_with_point != first->line;
-    bool are_headings = first->starts_empty;
+    bool are_headings = second->numbers == first->numbers + 1;
     for (int64_t k = 0; k < first->numbers; k++) {
         are_sizes &= is_whole(values[k]);
         are_headings &= values[k] == (double)k;
     }
     if (*first->word || !(are_sizes || are_headings))
         return false;
-    if (are_sizes) {
+    if (are_headings) {
+        reader->table.headings.first_is_index = true;
+        reader->table.headings.count = second->numbers;
+    } else {
         reader->size_line = *first;
         memcpy(reader->sizes, values, first->numbers * sizeof *values);
-    } else {
-        reader->table.headings.first_is_index = true;
-        reader->table.headings.count = first->numbers + 1;
     }
     numbers->entries -= first->numbers;
     memmove(values, values + first->numbers, numbers->entries * sizeof *values);
@@ -133,49 +119,52 @@ static bool refuse_row(const struct reader *reader, const struct row *row)
                   row->numbers, first->numbers == row->numbers ? " in other columns" : "");
 }
 
+/* Only the last line may differ from those before it, by being shorter. */
+static bool take_uneven_row(struct reader *reader, const struct row *row)
+{
+    if (*row->word)
+        return refuse_row(reader, row);
+    if (reader->rows == 1 && set_first_row_aside(reader, row))
+        return true;
+    reader->short_row = *row;
+    return (!row->gaps && row->numbers < reader->first.numbers) || refuse_row(reader, row);
+}
+
 static bool take_row(struct reader *reader, const struct row *row)
 {
-    const struct row *first = &reader->first;
     if (row->numbers == 0 && !*row->word)
         return true;
+    if (row->has_misspelt_number)
+        return REFUSE_LINE(&reader->lines, "\"%s\" is not a number%s", row->word,
+                           reader->rows ? "" : "; if that is a title, begin it with #");
     if (row->numbers == 0 && reader->rows == 0) {
-        take_headings(&reader->table.headings, row->names);
-        return is_title(row->word) ||
-               REFUSE_LINE(&reader->lines, "\"%.40s\" is not a number", row->word);
+        add_line_of_headings(&reader->table.headings, row->names);
+        return true;
     }
     if (reader->short_row.line)
         return refuse_row(reader, &reader->short_row);
-    if (reader->rows > 0 && (row->numbers != first->numbers || row->gaps != first->gaps)) {
-        if (*row->word || !(reader->rows == 1 && set_first_row_aside(reader))) {
-            reader->short_row = *row;
-            return (!*row->word && !row->gaps && row->numbers < first->numbers) ||
-                   refuse_row(reader, row);
-        }
-    }
+    const bool is_even = row->numbers == reader->first.numbers && row->gaps == reader->first.gaps;
+    if (reader->rows > 0 && !is_even && !take_uneven_row(reader, row))
+        return false;
     if (reader->rows++ == 0)
         reader->first = *row;
     return true;
 }
 
-static bool check_size_line(const struct reader *reader)
+/* One of the sizes counts the lines or the values, or all are the order of the matrix. */
+static bool check_size_line(const struct reader *reader, const struct object *object)
 {
-    for (int64_t k = 0; k < reader->size_line.numbers; k++)
-        if (reader->sizes[k] == (double)reader->rows)
-            return true;
-    return !reader->size_line.line ||
+    bool has_count = false, are_orders = true;
+    for (int64_t k = 0; k < reader->size_line.numbers; k++) {
+        const int64_t size = (int64_t)reader->sizes[k];
+        has_count |= size == reader->rows || size == object->entries;
+        are_orders &= is_sparse(object) && size == object->rows;
+    }
+    return has_count || are_orders ||
            REFUSE(reader->lines.task,
                   "line %" PRId64 " has another count of numbers than the %" PRId64
                   " lines after it, and is not their size; is a cell empty, or the file truncated?",
                   reader->size_line.line, reader->rows);
-}
-
-/* Its place among the columns of numbers. */
-static int64_t numeric_place(const struct row *row, int64_t place)
-{
-    if (place == UNKNOWN || place >= LABELLED_CELLS || row->gaps >> place & 1)
-        return UNKNOWN;
-    place -= __builtin_popcountll(row->gaps & ((UINT64_C(1) << place) - 1));
-    return place < row->numbers ? place : UNKNOWN;
 }
 
 static bool finish_table(struct reader *reader, int64_t n)
@@ -183,23 +172,22 @@ static bool finish_table(struct reader *reader, int64_t n)
     struct task *task = reader->lines.task;
     struct table *table = &reader->table;
     const struct row *first = &reader->first;
+    const int64_t values = table->numbers.entries;
     if (reader->rows == 0)
         return REFUSE(task,
                       "there is no line of numbers in it, and it is in no other known format");
     const bool is_wrapped = reader->short_row.line != 0;
-    if (is_wrapped && table->numbers.entries != n)
+    const bool is_declared = reader->size_line.numbers == 1 && reader->sizes[0] == (double)values;
+    if (is_wrapped && values != n && !is_declared)
         return refuse_row(reader, &reader->short_row);
-    set_dense(&table->numbers,
-              (struct shape){2, {is_wrapped ? n : reader->rows, is_wrapped ? 1 : first->numbers}},
-              ORDER_UNSAID);
+    const int64_t columns = is_wrapped ? 1 : first->numbers;
+    set_dense(&table->numbers, (struct shape){2, {values / columns, columns}}, ORDER_UNSAID);
     end_entries(&table->numbers);
     table->first_line = first->line;
-    const struct headings names = table->headings;
-    table->headings = (struct headings){
-        numeric_place(first, names.row), numeric_place(first, names.column),
-        numeric_place(first, names.value), names.count - __builtin_popcountll(first->gaps),
-        names.first_is_index && names.count > 1 && !(first->gaps & 1)};
-    return check_size_line(reader) && check_commas(task, &reader->dialect, first->numbers);
+    table->headings = headings_of_numbers(table->headings, first->gaps, first->numbers);
+    table->has_words = *first->word;
+    table->starts_with_integers = reader->dialect.line_with_point > first->line;
+    return check_commas(task, &reader->dialect, first->numbers);
 }
 
 /* Text declares no size, so only the length of a vector can end a hopeless one early. */
@@ -226,11 +214,11 @@ bool read_table(struct contents *contents, struct stream *stream)
     const bool opened = open_lines(stream, &reader.lines);
     reader.lines.may_be_long = true;
     reader.dialect = dialect_of(stream->next);
-    const bool read = opened && read_rows(&reader, contents->n) &&
-                      finish_table(&reader, contents->n) &&
-                      interpret_table(contents, &reader.table);
-    if (!read && reader.rows > 1) /* no README, then, and it may be the one that is wanted */
-        item->object.storage = UNREADABLE;
+    const bool read =
+        opened && read_rows(&reader, contents->n) && finish_table(&reader, contents->n) &&
+        interpret_table(contents, &reader.table) && check_size_line(&reader, &item->object);
+    if (!read) /* with rows of numbers it is no README, and may be the one that is wanted */
+        item->object.storage = reader.rows > 1 ? UNREADABLE : NOT_NUMBERS;
     free_object(&reader.table.numbers);
     return close_lines(&reader.lines, contents, contents->count - 1);
 }

@@ -2,18 +2,14 @@
 #pragma once
 
 #include "io/formats/contents.h"
-
-/* The places of the columns that are known by name, or UNKNOWN. */
-struct headings {
-    int64_t row, column, value;
-    int64_t count;
-    bool first_is_index;
-};
+#include "io/text/headings.h"
 
 struct table {
     struct object numbers; /* dense, by rows */
     int64_t first_line;
-    struct headings headings; /* counting only the columns of numbers */
+    struct headings headings;  /* counting only the columns of numbers */
+    bool has_words;            /* beside the numbers */
+    bool starts_with_integers; /* though a later line has a decimal point */
 };
 
 /* Decides whether the table is triplets or an array, and makes it the last item's object. */

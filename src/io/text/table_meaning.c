@@ -47,21 +47,39 @@ static bool looks_like_triplets(const struct object *t)
 }
 
 /* "n n entries", as in Matrix Market without its banner. Taken for an entry, it would add to the
- * last diagonal one. A list that runs backwards begins likewise, but does not go on with the first
- * row. */
+ * last diagonal one. A list that runs backwards begins likewise, but has that entry only once, has
+ * others in the last row, and does not go on with the first. */
 static bool begins_with_sizes(const struct object *t)
 {
     const double n = cell_at(t, 0, 0), entries = cell_at(t, 0, 2);
-    bool has_last_diagonal = false;
-    for (int64_t row = 1; row < t->rows; row++) {
-        if (cell_at(t, row, 0) > n || cell_at(t, row, 1) > n)
-            return false;
-        has_last_diagonal |= cell_at(t, row, 0) == n && cell_at(t, row, 1) == n;
-    }
     if (t->rows == 1 || cell_at(t, 0, 1) != n || !is_whole(entries) || entries < n)
         return false;
+    bool has_last_row = false, has_last_diagonal = false;
+    for (int64_t k = 1; k < t->rows; k++) {
+        const double row = cell_at(t, k, 0), column = cell_at(t, k, 1);
+        if (fmax(row, column) > n)
+            return false;
+        has_last_row |= fmax(row, column) == n;
+        has_last_diagonal |= fmin(row, column) == n;
+    }
     const bool goes_on_with_first = fmax(cell_at(t, 1, 0), cell_at(t, 1, 1)) <= 1;
-    return (has_last_diagonal && entries == (double)(t->rows - 1)) || (n > 2 && goes_on_with_first);
+    return has_last_diagonal || (!has_last_row && (double)t->rows > n + 1) ||
+           (n > 2 && goes_on_with_first);
+}
+
+static bool is_triplet(const struct object *t, int64_t k, struct cell entry)
+{
+    return cell_at(t, k, 0) == (double)entry.row && cell_at(t, k, 1) == (double)entry.column &&
+           cell_at(t, k, 2) == entry.value;
+}
+
+/* pandas heads unnamed columns 0,1,2, which is an entry only if its mirror image follows. */
+static bool begins_with_pandas_headings(const struct object *t)
+{
+    bool are_headings = is_triplet(t, 0, (struct cell){0, 1, 2});
+    for (int64_t k = 1; k < t->rows && are_headings; k++)
+        are_headings = !is_triplet(t, k, (struct cell){1, 0, 2});
+    return are_headings;
 }
 
 static bool make_triplets(struct task *task, const struct object *numbers, struct headings places,
@@ -89,8 +107,9 @@ static bool make_triplets(struct task *task, const struct object *numbers, struc
 static bool take_headed_triplets(struct task *task, const struct table *table, struct object *list)
 {
     struct headings places = table->headings;
-    if (places.value == UNKNOWN && table->numbers.columns == 3)
-        places.value = 0 + 1 + 2 - places.row - places.column;
+    const int first = places.first_is_index && places.row > 0 && places.column > 0;
+    if (places.value == UNKNOWN && table->numbers.columns == first + 3) /* the one that is left */
+        places.value = 3 * (first + 1) - places.row - places.column;
     if (places.value == UNKNOWN)
         return REFUSE(task,
                       "beside the rows and the columns, no column of numbers is headed \"value\"");
@@ -100,6 +119,11 @@ static bool take_headed_triplets(struct task *task, const struct table *table, s
 static bool take_triplets(struct task *task, struct table *table, struct object *list)
 {
     struct object *numbers = &table->numbers;
+    if (begins_with_pandas_headings(numbers))
+        return REFUSE(task,
+                      "line %" PRId64 " looks like pandas' headings; save it with header=False, or "
+                                      "if it is an entry, move it to the end",
+                      table->first_line);
     if (begins_with_sizes(numbers)) {
         if (cell_at(numbers, 0, 2) != (double)(numbers->rows - 1))
             return REFUSE(task,
@@ -117,8 +141,9 @@ static bool drop_row_numbers(struct contents *contents, struct table *table)
     struct object *numbers = &table->numbers;
     const bool is_declared = table->headings.first_is_index;
     const bool is_named = table->headings.count == numbers->columns;
-    const bool fits =
-        contents->n ? numbers->entries == contents->n : numbers->rows == numbers->columns;
+    const bool is_grid =
+        numbers->entries == contents->n && (numbers->columns > 2 || numbers->rows < 3);
+    const bool fits = contents->n ? is_grid : numbers->rows == numbers->columns;
     if (numbers->columns < 2 || (!is_declared && (is_named || fits || numbers->rows < 2)))
         return true;
     if (!counts(numbers, 0, 1))
@@ -137,10 +162,28 @@ static bool drop_row_numbers(struct contents *contents, struct table *table)
     return true;
 }
 
-/* A column that is one off has a line that was mistaken, or that says its length. */
-static bool settle_first_line(struct task *task, struct table *table, int64_t n)
+/* Where the column beside them could not be read, the row numbers must not stand in for it. */
+static bool check_for_values(struct task *task, const struct table *table)
 {
+    const struct headings *headings = &table->headings;
+    const bool may_be_index = headings->first_is_index || (table->has_words && headings->count < 2);
+    return table->numbers.columns > 1 || !may_be_index || !counts(&table->numbers, 0, 1) ||
+           REFUSE(task,
+                  "line %" PRId64 ": its only number counts the rows, and what stands beside it is "
+                                  "not a number; if those are the values, head them b",
+                  table->first_line);
+}
+
+/* A column that is one off has a line that was mistaken, or that says its length. */
+static bool settle_first_line(struct contents *contents, struct table *table)
+{
+    struct task *task = contents->task;
     struct object *numbers = &table->numbers;
+    const int64_t n = contents->n;
+    if (numbers->rows == n && numbers->columns == 1 && cell_at(numbers, 0, 0) == (double)n &&
+        table->starts_with_integers)
+        warn_of(contents, contents->count - 1,
+                "the first number was taken for a value; if it is the length, a value is missing");
     if (n > 0 && numbers->rows == n + 1 && numbers->columns == 1 &&
         cell_at(numbers, 0, 0) == (double)n)
         trim(numbers, 1, 0);
@@ -164,13 +207,19 @@ bool interpret_table(struct contents *contents, struct table *table)
     struct object *object = &contents->items[contents->count - 1]->object,
                   *numbers = &table->numbers;
     const bool may_be_matrix = contents->n == 0;
-    if (table->headings.row != UNKNOWN && table->headings.column != UNKNOWN)
+    /* R leaves the row numbers without a heading, and between blanks so does pandas. */
+    if (numbers->columns > 1 && numbers->rows > 1 &&
+        table->headings.count == numbers->columns - 1 && counts(numbers, 0, 1))
+        table->headings = headings_after_index(table->headings);
+    if (!check_for_values(task, table))
+        return false;
+    if (heads_triplets(&table->headings))
         return take_headed_triplets(task, table, object);
     if (!(may_be_matrix && looks_like_triplets(numbers)) && !drop_row_numbers(contents, table))
         return false;
     if (may_be_matrix && looks_like_triplets(numbers))
         return take_triplets(task, table, object);
-    if (!settle_first_line(task, table, contents->n))
+    if (!settle_first_line(contents, table))
         return false;
     *object = *numbers;
     *numbers = (struct object){0};

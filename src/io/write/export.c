@@ -48,8 +48,10 @@ static void write_columns(FILE *file, const cgsolve_solution *s, char separator)
     for (int64_t v = 1; v < s->count; v++)
         fprintf(file, "%cx%" PRId64, separator, v);
     for (int64_t i = 0; i < s->n && !ferror(file); i++)
-        for (int64_t v = 0; v < s->count; v++)
-            fprintf(file, "%c" ALL_BITS, v == 0 ? '\n' : separator, s->x[v * s->n + i]);
+        for (int64_t v = 0; v < s->count; v++) {
+            const double x = s->x[v * s->n + i]; /* 1,5 might be read as one number */
+            fprintf(file, is_whole(x) ? "%c%.1f" : "%c" ALL_BITS, v == 0 ? '\n' : separator, x);
+        }
     putc('\n', file);
 }
 
