@@ -109,8 +109,11 @@ START_TEST(so_has_it_under_the_other_preconditioners)
     const struct request request = {CGSOLVE_NONE + _i};
     const bool shuffles = request.preconditioner <= CGSOLVE_JACOBI;
     const struct model model = shuffles ? shuffled(&grid) : grid;
-    ck_assert(assert_as_alone(model, solver_for(&model, request), solver_for(&model, request),
-                              _i % 2) == shuffles);
+    test_device->forbidden = USE_TWO_PASSES; /* a GPU's for a small matrix, and never shared */
+    cgsolve_solver *solver = solver_for(&model, request), *other = solver_for(&model, request);
+    const bool shared = assert_as_alone(model, solver, other, _i % 2);
+    test_device->forbidden = 0;
+    ck_assert(shared == shuffles);
 }
 END_TEST
 

@@ -156,9 +156,67 @@ START_TEST(nothing_is_left_in_the_stream_when_a_solve_returns)
                                            .monitor = hold_up_the_stream};
     MUST(cgsolve_solve(solver, model.b, device_copy(model.b, model.n * sizeof(double)), &options,
                        NULL, &error));
-    usleep(5000); /* the event that orders the default stream */
     CUDA(cudaStreamQuery(test_device->stream));
     cgsolve_solver_destroy(solver);
+}
+END_TEST
+
+struct adding {
+    double *x, *y;
+    int times;
+};
+
+static void *add_without_waiting(void *argument)
+{
+    const struct adding *a = argument;
+    for (int k = 0; k < a->times; k++)
+        cgsolve_axpy(test_device, CGSOLVE_DOUBLE, N, 1, a->x, a->y, NULL);
+    return NULL;
+}
+
+struct churning {
+    cgsolve_matrix matrix;
+    const double *b;
+    double *x;
+    cgsolve_status status;
+};
+
+static void *solve_and_free(void *argument)
+{
+    struct churning *c = argument;
+    for (int k = 0; k < 4 && c->status == CGSOLVE_OK; k++) {
+        cgsolve_solver *solver = NULL;
+        c->status = cgsolve_solver_create(test_device, &c->matrix, NULL, &solver, NULL);
+        if (solver)
+            c->status = cgsolve_solve(solver, c->b, c->x, NULL, NULL, NULL);
+        cgsolve_solver_destroy(solver);
+    }
+    return NULL;
+}
+
+/* The driver takes down a thread's default stream as the thread ends, while others are at work. */
+START_TEST(a_thread_may_end_with_its_work_in_flight)
+{
+    enum { ROUNDS = 10, ADDERS = 20 };
+    const size_t bytes = N * sizeof(double);
+    const struct model model = lattice_model((struct lattice){{40, 35, 1}});
+    struct adding adding = {device_copy(filled(N, 1), bytes), device_copy(filled(N, 0), bytes),
+                            .times = _i ? 10 : 1};
+    struct churning jobs[4];
+    pthread_t threads[COUNT(jobs)];
+    for (int k = 0; k < COUNT(jobs); k++)
+        jobs[k] = (struct churning){as_csr(&model), model.b, filled(model.n, 0)};
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int k = 0; k < COUNT(jobs); k++)
+            ck_assert_int_eq(pthread_create(&threads[k], NULL, solve_and_free, &jobs[k]), 0);
+        for (int k = 0; k < ADDERS; k++)
+            in_a_new_thread(add_without_waiting, &adding);
+        for (int k = 0; k < COUNT(jobs); k++) {
+            pthread_join(threads[k], NULL);
+            ck_assert_int_eq(jobs[k].status, CGSOLVE_OK);
+        }
+    }
+    assert_same_values(host_copy(adding.y, bytes), filled(N, ROUNDS * ADDERS * adding.times), N);
 }
 END_TEST
 
@@ -170,5 +228,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_upload_in_flight_is_safe_from_its_owner_and_from_other_threads);
     tcase_add_loop_test(tests, the_first_dot_may_be_captured_and_the_graph_outlasts_later_ones, 0,
                         3);
+    tcase_add_loop_test(tests, a_thread_may_end_with_its_work_in_flight, 0, 2);
     tcase_add_test(tests, nothing_is_left_in_the_stream_when_a_solve_returns);
 }

@@ -87,6 +87,7 @@ static void finish(UNUSED struct queue *queue, const struct tile_sums *sums)
 static const struct backend cpu = {
     .enter = nothing_to_do,
     .leave = nothing_to_do,
+    .hand_on = nothing_to_do,
     .close = close_cpu,
     .allocate = take_from_pool,
     .allocate_for_good = allocate_for_good,

@@ -101,6 +101,7 @@ static bool on_cpu(UNUSED struct queue *queue, const void *memory)
 static const struct backend cuda = {
     .enter = enter_gpu,
     .leave = leave_gpu,
+    .hand_on = hand_on_to_default_stream,
     .close = close_gpu,
     .allocate = allocate,
     .allocate_for_good = allocate_for_good,

@@ -34,37 +34,56 @@ static bool is_capturing(struct queue *queue, cudaStream_t stream)
     return status != cudaStreamCaptureStatusNone;
 }
 
+/* `second` waits for what `first` has so far. If they are the same, that only leaves a mark. */
 static void order(struct queue *queue, cudaStream_t first, cudaStream_t second)
 {
     cudaEvent_t event = NULL;
     if (!succeeded(queue, cudaEventCreateWithFlags(&event, cudaEventDisableTiming)))
         return;
-    if (succeeded(queue, cudaEventRecord(event, first)))
+    if (succeeded(queue, cudaEventRecord(event, first)) && second != first)
         succeeded(queue, cudaStreamWaitEvent(second, event, 0));
     cudaEventDestroy(event);
 }
 
 /* CUDA orders a stream of ours with the legacy default stream, and we with the per-thread one. If
  * that is being captured, ours joins the capture. If ours alone is, it may wait for no other. */
-static void follow_default_stream(struct queue *queue, bool entering)
+static bool follows_default_stream(struct queue *queue)
 {
-    cudaStream_t own = queue->device->stream, callers = cudaStreamPerThread;
-    if (!queue->device->cuda->owns_stream)
-        return;
-    if (!is_capturing(queue, own) || is_capturing(queue, callers))
-        order(queue, entering ? callers : own, entering ? own : callers);
+    return queue->device->cuda->owns_stream && (!is_capturing(queue, queue->device->stream) ||
+                                                is_capturing(queue, cudaStreamPerThread));
 }
 
 void enter_gpu(struct queue *queue)
 {
     const struct context *context = &queue->device->cuda->context;
-    if (succeeded(queue, context->push(context->handle)))
-        follow_default_stream(queue, true);
+    if (succeeded(queue, context->push(context->handle)) && follows_default_stream(queue))
+        order(queue, cudaStreamPerThread, queue->device->stream);
+}
+
+/* Not while any stream that it is ordered with is being captured. */
+static bool may_use_legacy_stream(void)
+{
+    enum cudaStreamCaptureStatus status;
+    if (cudaStreamIsCapturing(cudaStreamLegacy, &status) == cudaSuccess)
+        return true;
+    cudaGetLastError();
+    return false;
+}
+
+/* Driver 580 can deadlock when a thread ends while its default stream waits for ours. A mark in the
+ * legacy stream, which lies between the two, orders them without that. */
+void hand_on_to_default_stream(struct queue *queue)
+{
+    if (!follows_default_stream(queue))
+        return;
+    if (may_use_legacy_stream())
+        order(queue, cudaStreamLegacy, cudaStreamLegacy);
+    else
+        order(queue, queue->device->stream, cudaStreamPerThread);
 }
 
 void leave_gpu(struct queue *queue)
 {
     void *ours = NULL;
-    follow_default_stream(queue, false);
     queue->device->cuda->context.pop(&ours);
 }

@@ -41,6 +41,7 @@ static inline bool succeeded(struct queue *queue, cudaError_t status)
 cudaError_t find_context(struct context *context, int gpu);
 void enter_gpu(struct queue *queue);
 void leave_gpu(struct queue *queue);
+void hand_on_to_default_stream(struct queue *queue);
 
 /* copy.c */
 struct cudaPointerAttributes attributes_of(const void *memory);

@@ -8,6 +8,7 @@ struct backend {
     /* Makes the device current for this thread, and afterwards puts back what was. */
     void (*enter)(struct queue *queue);
     void (*leave)(struct queue *queue);
+    void (*hand_on)(struct queue *queue);  /* the caller's later work waits for what is queued */
     void (*close)(cgsolve_device *device); /* from outside those two */
 
     void *(*allocate)(struct queue *queue, size_t bytes); /* NULL if there is no room */

@@ -36,6 +36,12 @@ cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error)
     return status;
 }
 
+cgsolve_status queue_leave_in_flight(struct queue *queue, cgsolve_error *error)
+{
+    queue->device->backend->hand_on(queue);
+    return queue_leave(queue, error);
+}
+
 bool queue_fail(struct queue *queue, cgsolve_status status, const char *format, ...)
 {
     if (!queue_ok(queue))

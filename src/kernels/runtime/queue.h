@@ -29,6 +29,9 @@ fenv_t enter_default_arithmetic(void);
 void queue_enter(struct queue *queue);
 cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error);
 
+/* The same, for a call that does not wait for its results. */
+cgsolve_status queue_leave_in_flight(struct queue *queue, cgsolve_error *error);
+
 /* Within such a call, the caller's own code runs as it would outside, from this until the
  * next queue_enter. */
 void queue_step_out(struct queue *queue);

@@ -64,7 +64,7 @@ cgsolve_status cgsolve_spmv(const cgsolve_operator *a, const void *x, void *y, c
     if (overlap(x, y, working->n * size_of(working->shape.real)))
         queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "x and y overlap");
     queue_run(queue, STEP(SPMV, working->shape, {*working, x, y}));
-    return queue_leave(queue, error);
+    return queue_leave_in_flight(queue, error);
 }
 
 /* Runs a kernel on vectors of n values. Its total, if it has one, goes to `result`. */
@@ -94,7 +94,7 @@ static cgsolve_status run_on_vectors(cgsolve_device *device, cgsolve_precision p
     queue_run(queue, step);
     if (sums && step.totals != result)
         queue_copy(queue, result, step.totals, sizeof *result);
-    return queue_leave(queue, error);
+    return queue_leave_in_flight(queue, error);
 }
 
 cgsolve_status cgsolve_axpy(cgsolve_device *device, cgsolve_precision precision, int64_t n,
