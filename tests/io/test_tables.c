@@ -52,6 +52,8 @@ static const struct {
     {"\tb\n0\t1.0\n1\t2.0\n2\t3.0\n", 1, "^$"},
     {"Unnamed: 0,b\n0,1.0\n1,2.0\n2,3.0\n", 1, "^$"},
     {"\xef\xbb\xbf\xef\xbb\xbf# twice\n1\n2\n3\n", 1, "^$"},
+    {"Run v2.1 of 2026-03-01\nday b\n2026-03-01 1.0\n2026-03-02 2.0\n2026-03-03 3.0\n", 1, "^$"},
+    {"load 1\tload 2\n1\t4\n2\t5\n3\t6\n", 2, "^$"},
     {"3 1\n1\n2\n3\n", 1, "^$"},
     {"\xef\xbb\xbf"
      "b,remark\r\n\"1\",first\r\n+2.,\r\n 3e0 ,last\r\n",
@@ -99,6 +101,7 @@ static const struct refusal bad_vectors[] = {
     {"1 ****\n2 ****\n3 ****\n", "only number counts the rows"},
     {",b\n0,\n1,\n2,\n", "only number counts the rows"},
     {"0,0\n1,0\n2,1000000\n", "ambiguous whether the comma is a decimal mark or parts"},
+    {"0,\n1,\n2,\n", "only number counts the rows"},
     {"b\n", "no line of numbers"},
     {"1\n2\n", "2 values, but the matrix has 3 rows"},
     {"0 2\n0 1.0\n1 2.0\n", "ends before row 2"},

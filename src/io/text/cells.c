@@ -5,6 +5,11 @@
 
 #define DIGITS "0123456789"
 
+static bool begins_words(const char *text)
+{
+    return !strchr(DIGITS "+-.\"", *text);
+}
+
 /* What one line says of the separator. */
 struct signs {
     bool has_semicolon, has_comma;
@@ -14,7 +19,7 @@ struct signs {
 static struct signs signs_in(const char *line, const char *end)
 {
     struct signs signs = {0};
-    const bool is_words = !strchr(DIGITS "+-.\"", *line);
+    const bool is_words = begins_words(line);
     bool is_quoted = false, word_has_mark = false;
     for (const char *c = line; c < end; c++) {
         is_quoted ^= *c == '"';
@@ -34,7 +39,7 @@ static struct signs signs_in(const char *line, const char *end)
 /* Most lines decide, as a title may have anything in it. */
 struct dialect dialect_of(const char *start)
 {
-    int lines = 0, with_semicolons = 0, with_commas = 0;
+    int lines = 0, with_semicolons = 0, with_commas = 0, with_tabs = 0;
     bool comma_parts = false;
     for (const char *line = start, *end; *(line += strspn(line, " \t\r\n")); line = end) {
         end = line + strcspn(line, "\r\n");
@@ -44,13 +49,14 @@ struct dialect dialect_of(const char *start)
         lines++;
         with_semicolons += signs.has_semicolon;
         with_commas += signs.has_comma;
+        with_tabs += memchr(line, '\t', end - line) != NULL;
         comma_parts |= signs.comma_parts;
     }
     if (2 * with_semicolons > lines)
         return (struct dialect){';', .rules_out_thousands = true, .rules_out_pairs = true};
     if (2 * with_commas > lines && comma_parts)
         return (struct dialect){',', .rules_out_pairs = true};
-    return (struct dialect){0};
+    return (struct dialect){.has_tabs = 2 * with_tabs > lines};
 }
 
 /* A spreadsheet's errors, such as #N/A and #DIV/0!, are no comments. */
@@ -67,9 +73,10 @@ char *next_cell(struct lines *lines, const struct dialect *dialect)
     if (at_line_end(lines) || (*lines->cursor == '#' && is_comment(lines->cursor)))
         return NULL;
     char *cell = lines->cursor, *end = cell;
+    const int separator = dialect->has_tabs && begins_words(cell) ? '\t' : dialect->separator;
     for (bool is_quoted = false; *end; end++) {
         is_quoted ^= *end == '"';
-        if (!is_quoted && (dialect->separator ? *end == dialect->separator : is_blank(*end)))
+        if (!is_quoted && (separator ? *end == separator : is_blank(*end)))
             break;
         if (!is_quoted && *end == '#' && end > cell && is_blank(end[-1]))
             break;

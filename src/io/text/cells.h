@@ -5,6 +5,7 @@
 
 struct dialect {
     char separator; /* ',' or ';', or 0 for blanks */
+    bool has_tabs;  /* so that a heading may have blanks in it */
 
     /* What the numbers so far have shown. 1,234 may be a fraction, a thousand, or two cells. */
     int64_t line_with_point, line_with_comma;

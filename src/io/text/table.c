@@ -15,6 +15,7 @@ struct row {
     uint64_t gaps;            /* a bit for each cell that is no number, but has one after it */
     char word[41];            /* the first cell that is neither a number nor empty, or "" */
     bool has_misspelt_number; /* which is then the word */
+    bool has_letters;
     struct headings names;
 };
 
@@ -29,19 +30,25 @@ struct reader {
     double sizes[MOST_SIZES];
 };
 
-/* Such as 1.250,50, 12%, np.float64(1.5), or one with another script's minus sign. */
+static bool has_letter(const char *word)
+{
+    return strpbrk(word, "ABCDFGHIJKLMNOPQRSTUVWXYZabcdfghijklmnopqrstuvwxyz"); /* but for e */
+}
+
+/* Such as 1.250,50, 12%, np.float64(1.5), or one with another script's minus sign; but no date. */
 static bool is_misspelt_number(const char *word)
 {
-    bool has_letter = false, has_fraction = false;
-    for (const char *c = word; *c; c++) {
-        has_letter |= (*c | ' ') >= 'a' && (*c | ' ') <= 'z' && (*c | ' ') != 'e';
+    int date_length = 0;
+    sscanf(word, "%*[0-9]%*[-/:]%*[0-9]%*[-/:]%*[0-9]%n", &date_length);
+    bool has_fraction = false;
+    for (const char *c = word; *c; c++)
         has_fraction |= is_digit(c[0]) && (c[1] == '.' || c[1] == ',') && is_digit(c[2]);
-    }
-    return has_fraction || (!has_letter && strpbrk(word, "0123456789"));
+    return date_length == 0 && (has_fraction || (!has_letter(word) && strpbrk(word, "0123456789")));
 }
 
 static void note_word(struct row *row, const char *cell)
 {
+    row->has_letters |= has_letter(cell);
     if (row->has_misspelt_number)
         return;
     row->has_misspelt_number = is_misspelt_number(cell);
@@ -134,10 +141,11 @@ static bool take_row(struct reader *reader, const struct row *row)
 {
     if (row->numbers == 0 && !*row->word)
         return true;
-    if (row->has_misspelt_number)
+    const bool is_heading = row->numbers == 0 && reader->rows == 0;
+    if (row->has_misspelt_number && !(is_heading && row->has_letters))
         return REFUSE_LINE(&reader->lines, "\"%s\" is not a number%s", row->word,
                            reader->rows ? "" : "; if that is a title, begin it with #");
-    if (row->numbers == 0 && reader->rows == 0) {
+    if (is_heading) {
         add_line_of_headings(&reader->table.headings, row->names);
         return true;
     }
@@ -185,7 +193,8 @@ static bool finish_table(struct reader *reader, int64_t n)
     end_entries(&table->numbers);
     table->first_line = first->line;
     table->headings = headings_of_numbers(table->headings, first->gaps, first->numbers);
-    table->has_words = *first->word;
+    table->has_words_after = !first->gaps && *first->word;
+    table->has_separator_after = !first->gaps && reader->dialect.separator;
     table->starts_with_integers = reader->dialect.line_with_point > first->line;
     return check_commas(task, &reader->dialect, first->numbers);
 }

@@ -122,7 +122,7 @@ static bool take_triplets(struct task *task, struct table *table, struct object 
     if (begins_with_pandas_headings(numbers))
         return REFUSE(task,
                       "line %" PRId64 " looks like pandas' headings; save it with header=False, or "
-                                      "if it is an entry, move it to the end",
+                      "if it is an entry, move it to the end",
                       table->first_line);
     if (begins_with_sizes(numbers)) {
         if (cell_at(numbers, 0, 2) != (double)(numbers->rows - 1))
@@ -166,11 +166,13 @@ static bool drop_row_numbers(struct contents *contents, struct table *table)
 static bool check_for_values(struct task *task, const struct table *table)
 {
     const struct headings *headings = &table->headings;
-    const bool may_be_index = headings->first_is_index || (table->has_words && headings->count < 2);
+    const bool may_be_index = headings->first_is_index ||
+                              (table->has_words_after && headings->count < 2) ||
+                              (table->has_separator_after && headings->count == 0);
     return table->numbers.columns > 1 || !may_be_index || !counts(&table->numbers, 0, 1) ||
            REFUSE(task,
                   "line %" PRId64 ": its only number counts the rows, and what stands beside it is "
-                                  "not a number; if those are the values, head them b",
+                  "not a number; if those are the values, head them b",
                   table->first_line);
 }
 
