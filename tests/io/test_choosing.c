@@ -122,6 +122,9 @@ START_TEST(a_square_grid_can_be_swapped_too)
     cgsolve_file_matrix *a;
     cgsolve_file_vectors *b;
     MUST_FAIL(cgsolve_read_system("b.h5", "a.h5", &a, &b, &error), CGSOLVE_INVALID_FILE, "swapped");
+    save_text("b.txt", "1.5 2\n3 4\n");
+    MUST_FAIL(cgsolve_read_system("b.txt", "a.h5", &a, &b, &error), CGSOLVE_INVALID_FILE,
+              "swapped");
 }
 END_TEST
 

@@ -9,6 +9,7 @@ struct owned_matrix {
     cgsolve_file_matrix public;
     cgsolve_matrix matrix;
     struct object object;
+    bool was_dense;
     char *name;
     cgsolve_error warning;
 };
@@ -165,9 +166,11 @@ cgsolve_status read_matrix(const char *source, struct open_file *file, cgsolve_f
     begin_task(&task, source);
     *matrix = NULL;
     struct owned_matrix *owned = allocate(&task, sizeof *owned);
-    if (owned && read_object(&task, file, &query, &owned->object) &&
-        describe(&task, &owned->object, &owned->matrix))
-        owned->name = name_of_object(&task);
+    if (owned && read_object(&task, file, &query, &owned->object)) {
+        owned->was_dense = owned->object.storage == DENSE;
+        if (describe(&task, &owned->object, &owned->matrix))
+            owned->name = name_of_object(&task);
+    }
     if (owned && task.status == CGSOLVE_OK) {
         owned->warning = task.warning;
         owned->public = (cgsolve_file_matrix){&owned->matrix, owned->name, owned->object.layout,
@@ -186,6 +189,11 @@ cgsolve_status cgsolve_read_matrix(const char *source, cgsolve_file_matrix **mat
     const cgsolve_status status = read_matrix(source, &file, matrix, error);
     close_file(&file);
     return status;
+}
+
+bool was_dense(const cgsolve_file_matrix *matrix)
+{
+    return ((const struct owned_matrix *)matrix)->was_dense;
 }
 
 void cgsolve_file_matrix_free(cgsolve_file_matrix *matrix)

@@ -28,6 +28,7 @@ static cgsolve_status read_rhs(const cgsolve_file_matrix *matrix, struct open_fi
                         same_file ? path : NULL, rhs, error);
 }
 
+/* The matrix is to be freed even if the right-hand side is refused. */
 static cgsolve_status read_pair(const char *matrix_source, const char *rhs_source,
                                 cgsolve_file_matrix **matrix, cgsolve_file_vectors **rhs,
                                 cgsolve_error *error)
@@ -38,10 +39,6 @@ static cgsolve_status read_pair(const char *matrix_source, const char *rhs_sourc
     if (status == CGSOLVE_OK)
         status = read_rhs(*matrix, &file, matrix_source, rhs_source, rhs, error);
     close_file(&file);
-    if (status != CGSOLVE_OK) {
-        cgsolve_file_matrix_free(*matrix);
-        *matrix = NULL;
-    }
     return status;
 }
 
@@ -56,12 +53,12 @@ static bool look_swapped(const char *first, const char *second)
 {
     cgsolve_file_matrix *matrix;
     cgsolve_file_vectors *rhs;
-    if (!can_be_read_again(first) || !can_be_read_again(second) ||
-        read_pair(second, first, &matrix, &rhs, NULL) != CGSOLVE_OK)
+    if (!can_be_read_again(first) || !can_be_read_again(second))
         return false;
+    const bool is_pair = read_pair(second, first, &matrix, &rhs, NULL) == CGSOLVE_OK;
     cgsolve_file_matrix_free(matrix);
     cgsolve_file_vectors_free(rhs);
-    return true;
+    return is_pair;
 }
 
 cgsolve_status cgsolve_read_system(const char *matrix_source, const char *rhs_source,
@@ -69,7 +66,13 @@ cgsolve_status cgsolve_read_system(const char *matrix_source, const char *rhs_so
                                    cgsolve_error *error)
 {
     const cgsolve_status status = read_pair(matrix_source, rhs_source, matrix, rhs, error);
-    if (status == CGSOLVE_INVALID_FILE && look_swapped(matrix_source, rhs_source))
+    if (status == CGSOLVE_OK)
+        return status;
+    /* A right-hand side on a square grid passes for a dense matrix, but for no other. */
+    const bool may_be_rhs = !*matrix || was_dense(*matrix);
+    cgsolve_file_matrix_free(*matrix);
+    *matrix = NULL;
+    if (status == CGSOLVE_INVALID_FILE && may_be_rhs && look_swapped(matrix_source, rhs_source))
         return refuse_source(matrix_source,
                              "it holds the right-hand side, so the arguments look "
                              "swapped; give the matrix first",

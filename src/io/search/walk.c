@@ -119,7 +119,7 @@ static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *link, 
         return H5_ITER_CONT;
 
     const size_t length = strlen(task->path);
-    if (extend_path(task, name)) {
+    if (check_room(task) && extend_path(task, name)) {
         struct node node;
         open_node(task, group, name, &node);
         visit_node(walker, &node, identity);
