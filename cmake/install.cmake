@@ -28,8 +28,8 @@ endif()
 cgsolve_install_library(cgsolve "${PROJECT_DESCRIPTION}" "${solver_flags}" "")
 
 if(CGSOLVE_PROGRAMS)
-  # By their files: as packages, `pkg-config --static` would ask for all that they in turn use.
-  list(JOIN CGSOLVE_FORMATS_LINK_LIBRARIES " " format_libraries)
+  # By their flags: as packages, `pkg-config --static` would ask for all that they in turn use.
+  list(JOIN CGSOLVE_FORMATS_LDFLAGS " " format_libraries)
   cgsolve_install_library(cgsolve_io "Reads and writes cgsolve's files"
                           "${CGSOLVE_HDF5_FLAGS} ${format_libraries} -lm"
                           "${CGSOLVE_HDF5_PACKAGE} jansson zlib")
