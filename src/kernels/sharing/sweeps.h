@@ -91,9 +91,10 @@ ROW void sum_in_parts(const struct sparse *a, int i, struct summand of, const fl
 
     FOR_UNROLLED(int r = 0; r < size; r++) {
         floats *c = chains[r];
-        FOR_UNROLLED(int k = 0; k < CHAINS && parts > 1; k++)
-            c[k] =
-                (c[k] + chains[2 * size + r][k]) + (chains[size + r][k] + chains[3 * size + r][k]);
+        if (parts > 1)
+            FOR_UNROLLED(int k = 0; k < CHAINS; k++)
+                c[k] = (c[k] + chains[2 * size + r][k]) +
+                       (chains[size + r][k] + chains[3 * size + r][k]);
         const floats sum = ((c[0] + c[4]) + (c[2] + c[6])) + ((c[1] + c[5]) + (c[3] + c[7]));
         memcpy(sums[r], &sum, sizeof sum);
     }
