@@ -124,3 +124,17 @@ struct outcome solve_plainly(const struct model *model, struct request request)
     cgsolve_device_close(request.device);
     return plain;
 }
+
+void *run_thread_job(void *context)
+{
+    struct thread_job *job = context;
+    for (int made = 0; made < job->solvers && job->status == CGSOLVE_OK; made++) {
+        cgsolve_solver *solver = NULL;
+        job->status =
+            cgsolve_solver_create(test_device, &job->matrix, &job->options, &solver, NULL);
+        for (int k = 0; k < job->solves && job->status == CGSOLVE_OK; k++)
+            job->status = cgsolve_solve(solver, job->b, job->x, NULL, NULL, NULL);
+        cgsolve_solver_destroy(solver);
+    }
+    return NULL;
+}

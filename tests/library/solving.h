@@ -40,3 +40,15 @@ double *preconditioned(cgsolve_solver *solver, const double *r, int n);
 /* Of the preconditioner, on two vectors. Each is the model's b once `prepare` has changed it. */
 void assert_symmetric_and_positive(struct model *model, cgsolve_preconditioner kind,
                                    void (*prepare)(struct model *model));
+
+/* For pthread_create: makes solvers one after another, and solves with each. It asserts nothing, as
+ * Check is not for threads. */
+struct thread_job {
+    cgsolve_matrix matrix;
+    cgsolve_setup_options options;
+    const double *b;
+    double *x;
+    int solvers, solves;
+    cgsolve_status status;
+};
+void *run_thread_job(void *context);

@@ -135,34 +135,16 @@ START_TEST(a_monitor_stops_the_solve_where_a_limit_would)
 }
 END_TEST
 
-struct job {
-    cgsolve_matrix matrix;
-    cgsolve_setup_options options;
-    const double *b;
-    double *x;
-    cgsolve_status status;
-};
-
-static void *run_job(void *context)
-{
-    struct job *job = context;
-    cgsolve_solver *solver = NULL;
-    job->status = cgsolve_solver_create(test_device, &job->matrix, &job->options, &solver, NULL);
-    for (int k = 0; k < 5 && job->status == CGSOLVE_OK; k++)
-        job->status = cgsolve_solve(solver, job->b, job->x, NULL, NULL, NULL);
-    cgsolve_solver_destroy(solver);
-    return NULL;
-}
-
 START_TEST(separate_solvers_share_a_device_from_separate_threads)
 {
     const struct model model = lattice_model(lattice);
-    struct job jobs[5];
+    struct thread_job jobs[5];
     pthread_t threads[COUNT(jobs)];
     for (int k = 0; k < COUNT(jobs); k++) {
-        jobs[k] = (struct job){
-            as_csr(&model), {sizeof jobs->options, k}, model.b, scratch(model.n, sizeof(double))};
-        ck_assert_int_eq(pthread_create(&threads[k], NULL, run_job, &jobs[k]), 0);
+        jobs[k] = (struct thread_job){as_csr(&model), {sizeof jobs->options, k},
+                                      model.b,        scratch(model.n, sizeof(double)),
+                                      .solvers = 1,   .solves = 5};
+        ck_assert_int_eq(pthread_create(&threads[k], NULL, run_thread_job, &jobs[k]), 0);
     }
     for (int k = 0; k < COUNT(jobs); k++)
         pthread_join(threads[k], NULL);

@@ -174,26 +174,6 @@ static void *add_without_waiting(void *argument)
     return NULL;
 }
 
-struct churning {
-    cgsolve_matrix matrix;
-    const double *b;
-    double *x;
-    cgsolve_status status;
-};
-
-static void *solve_and_free(void *argument)
-{
-    struct churning *c = argument;
-    for (int k = 0; k < 4 && c->status == CGSOLVE_OK; k++) {
-        cgsolve_solver *solver = NULL;
-        c->status = cgsolve_solver_create(test_device, &c->matrix, NULL, &solver, NULL);
-        if (solver)
-            c->status = cgsolve_solve(solver, c->b, c->x, NULL, NULL, NULL);
-        cgsolve_solver_destroy(solver);
-    }
-    return NULL;
-}
-
 /* The driver takes down a thread's default stream as the thread ends, while others are at work. */
 START_TEST(a_thread_may_end_with_its_work_in_flight)
 {
@@ -202,13 +182,14 @@ START_TEST(a_thread_may_end_with_its_work_in_flight)
     const struct model model = lattice_model((struct lattice){{40, 35, 1}});
     struct adding adding = {device_copy(filled(N, 1), bytes), device_copy(filled(N, 0), bytes),
                             .times = _i ? 10 : 1};
-    struct churning jobs[4];
+    struct thread_job jobs[4];
     pthread_t threads[COUNT(jobs)];
     for (int k = 0; k < COUNT(jobs); k++)
-        jobs[k] = (struct churning){as_csr(&model), model.b, filled(model.n, 0)};
+        jobs[k] = (struct thread_job){as_csr(&model),     {sizeof jobs->options}, model.b,
+                                      filled(model.n, 0), .solvers = 4,           .solves = 1};
     for (int round = 0; round < ROUNDS; round++) {
         for (int k = 0; k < COUNT(jobs); k++)
-            ck_assert_int_eq(pthread_create(&threads[k], NULL, solve_and_free, &jobs[k]), 0);
+            ck_assert_int_eq(pthread_create(&threads[k], NULL, run_thread_job, &jobs[k]), 0);
         for (int k = 0; k < ADDERS; k++)
             in_a_new_thread(add_without_waiting, &adding);
         for (int k = 0; k < COUNT(jobs); k++) {

@@ -79,13 +79,6 @@ static void enter_member(struct task *task, const char *name)
     append(task->path, sizeof task->path, "/%.*s", (int)length, name);
 }
 
-/* It is listed, lest another member be taken in its place. */
-static bool refuse_member(struct contents *contents, const char *cause)
-{
-    return add_item(contents, "", new_object(NOT_NUMBERS, "a file of another kind")) &&
-           REFUSE(contents->task, "%s", cause);
-}
-
 static bool is_link(struct archive_entry *entry)
 {
     return archive_entry_filetype(entry) == AE_IFLNK || archive_entry_hardlink(entry);
@@ -97,7 +90,7 @@ static bool read_member(struct contents *contents, struct stream *stream, struct
 {
     const int first = contents->count;
     if (is_link(entry))
-        refuse_member(contents, "it is a link; unpack the archive, or name what it leads to");
+        refuse_unread(contents, "it is a link; unpack the archive, or name what it leads to");
     else
         read_unpacked(contents, stream, pull_from_archive, archive);
     return !stream->is_broken && defer_flaw(contents, first);
@@ -109,7 +102,7 @@ static bool read_entry(struct contents *contents, struct stream *stream, struct 
     struct task *task = contents->task;
     const char *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
     if (is_among(name, NAMES("xl/workbook.xml", "content.xml")))
-        return refuse_member(contents, "it is a spreadsheet; save the sheet as CSV");
+        return refuse_unread(contents, "it is a spreadsheet; save the sheet as CSV");
     const bool is_from_macos = strstr(name, "/._") || strncmp(name, "._", 2) == 0;
     if (is_from_macos || (archive_entry_filetype(entry) != AE_IFREG && !is_link(entry)))
         return true;

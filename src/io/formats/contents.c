@@ -35,6 +35,12 @@ struct item *add_item(struct contents *contents, const char *name, struct object
     return name_item(contents, item, name) ? item : NULL;
 }
 
+bool refuse_unread(struct contents *contents, const char *cause)
+{
+    return add_item(contents, "", new_object(NOT_NUMBERS, "a file of another kind")) &&
+           REFUSE(contents->task, "%s", cause);
+}
+
 void warn_of(struct contents *contents, int first, const char *warning)
 {
     for (int k = first; k < contents->count; k++) {

@@ -23,6 +23,9 @@ struct contents {
 /* A new item, at task->path followed by `name` if that is not "". NULL if the task has failed. */
 struct item *add_item(struct contents *contents, const char *name, struct object object);
 
+/* Refuses the file or member in hand unread, and lists it, lest another be taken in its place. */
+bool refuse_unread(struct contents *contents, const char *cause);
+
 /* Puts an item that was added without a name under this one. */
 bool name_item(struct contents *contents, struct item *item, const char *name);
 

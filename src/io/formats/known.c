@@ -87,10 +87,7 @@ static struct format format_of(const char *start, size_t length)
 bool read_any_format(struct contents *contents, struct stream *stream)
 {
     const struct format format = format_of(stream->next, in_view(stream));
-    if (format.read)
-        return format.read(contents, stream);
-    return add_item(contents, "", new_object(NOT_NUMBERS, "a file of another kind")) &&
-           REFUSE(contents->task, "%s", format.refusal);
+    return format.read ? format.read(contents, stream) : refuse_unread(contents, format.refusal);
 }
 
 bool read_unpacked(struct contents *contents, struct stream *packed, stream_pull *pull,

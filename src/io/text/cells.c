@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static bool begins_words(const char *text)
 {
     return !strchr(DIGITS "+-.\"", *text);

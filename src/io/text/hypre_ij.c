@@ -23,11 +23,11 @@ struct pieces {
 /* How many integers the line has, or 0 if it has anything else. */
 static int count_integers(const char *line)
 {
-    if (strspn(line, "0123456789 \t") != strcspn(line, "\r\n"))
+    if (strspn(line, DIGITS " \t") != strcspn(line, "\r\n"))
         return 0;
     int count = 0;
-    for (line += strspn(line, " \t"); strspn(line, "0123456789") > 0; count++) {
-        line += strspn(line, "0123456789");
+    for (line += strspn(line, " \t"); strspn(line, DIGITS) > 0; count++) {
+        line += strspn(line, DIGITS);
         line += strspn(line, " \t");
     }
     return count;

@@ -33,6 +33,8 @@ const char *start_of_text(const char *bytes);
 bool next_line(struct lines *lines);
 bool next_data_line(struct lines *lines);
 
+#define DIGITS "0123456789"
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';

@@ -43,7 +43,7 @@ static bool is_misspelt_number(const char *word)
     bool has_fraction = false;
     for (const char *c = word; *c; c++)
         has_fraction |= is_digit(c[0]) && (c[1] == '.' || c[1] == ',') && is_digit(c[2]);
-    return date_length == 0 && (has_fraction || (!has_letter(word) && strpbrk(word, "0123456789")));
+    return date_length == 0 && (has_fraction || (!has_letter(word) && strpbrk(word, DIGITS)));
 }
 
 static void note_word(struct row *row, const char *cell)
