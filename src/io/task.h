@@ -43,8 +43,8 @@ bool is_locked(const struct task *task);
 /* Refuses the file for what HDF5 last complained of. Returns false. */
 bool refuse_unreadable(struct task *task);
 
-/* Call this before HDF5 opens a file, or each of many objects: it crashes if it cannot allocate its
- * tables. */
+/* Call this before HDF5 opens a file, and again among many objects: it crashes if it cannot
+ * allocate its tables. */
 bool check_room(struct task *task);
 
 /* Zeroed memory, or NULL with the task failed. */

@@ -12,7 +12,7 @@ struct walker {
     void *context;
     void *entered; /* a search tree of struct entered_group */
     int depth;
-    hsize_t links;
+    hsize_t links, opened;
     const struct node *matrix; /* the group in hand, if it is one */
 };
 
@@ -105,6 +105,13 @@ static void visit_node(struct walker *walker, struct node *node, struct identity
     close_node(node);
 }
 
+/* The check takes system calls, and the room that it finds lasts for many objects. */
+static bool has_room_to_open(struct walker *walker)
+{
+    enum { OBJECTS_IN_ROOM = 16 };
+    return walker->opened++ % OBJECTS_IN_ROOM != 0 || check_room(walker->task);
+}
+
 static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *link, void *context)
 {
     (void)link;
@@ -119,7 +126,7 @@ static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *link, 
         return H5_ITER_CONT;
 
     const size_t length = strlen(task->path);
-    if (check_room(task) && extend_path(task, name)) {
+    if (has_room_to_open(walker) && extend_path(task, name)) {
         struct node node;
         open_node(task, group, name, &node);
         visit_node(walker, &node, identity);
