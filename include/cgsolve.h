@@ -30,7 +30,8 @@ extern "C" {
 
 #define CGSOLVE_VERSION "1.0.0"
 
-/* The most rows in a matrix or a vector. A matrix may hold any number of values. */
+/* The most rows that one process holds of a matrix or a vector. There may be any number of values.
+ */
 #define CGSOLVE_MAX_ROWS 2000000000
 
 /* The version of the library that is running, which may be later than CGSOLVE_VERSION. */
@@ -69,6 +70,41 @@ typedef struct cgsolve_error {
 /* The CPU or one GPU, with a stream and a memory pool. */
 typedef struct cgsolve_device cgsolve_device;
 
+/* Bytes that go to another rank, or come from it. Those between two ranks keep their order. */
+typedef struct cgsolve_message {
+    int32_t rank;
+    int32_t incoming;
+    void *data;
+    int64_t bytes; /* at least 1 */
+} cgsolve_message;
+
+typedef enum cgsolve_reduction { CGSOLVE_SUM = 0, CGSOLVE_MAXIMUM = 1 } cgsolve_reduction;
+
+/* How the processes that share one system reach each other. cgsolve_mpi.h fills this in, and says
+ * what changes on such a device. Only another transport than MPI needs it. */
+typedef struct cgsolve_ranks {
+    uint64_t size;
+    int32_t rank, count;
+    int64_t rank_on_host; /* by which "cuda" and "auto" share out a host's GPUs */
+    void *context;
+
+    /* Both return 0 if they worked. With no `stream` they take host memory, and have finished when
+     * they return. With one they take device memory, and queue their work there, where it may be
+     * captured in a graph. All ranks reduce together, in place; a sum wraps round. An exchange
+     * involves only the ranks that it names. */
+    int (*reduce)(void *context, int64_t *words, int64_t count, int reduction, void *stream);
+    int (*exchange)(void *context, const cgsolve_message *messages, int count, void *stream);
+
+    /* Optional. All ranks call this as the device opens, each with its GPU current. `gpu` is that
+     * GPU's UUID, or NULL on the CPU. It returns nonzero, on all or none, to be given streams. */
+    int (*connect)(void *context, const char *gpu);
+    /* Needed if it does. With `raise`, tells the others that this rank will not do its part of what
+     * they have queued. Returns nonzero once any rank has said so, having cancelled its own. */
+    int (*alarm)(void *context, int raise);
+    /* Optional. The last call, when the device closes or fails to open. */
+    void (*close)(void *context);
+} cgsolve_ranks;
+
 typedef struct cgsolve_device_options {
     uint64_t size;
     /* CPU threads, at most 4096; 0 takes all usable cores. Fewer are used if no more can start. */
@@ -76,6 +112,7 @@ typedef struct cgsolve_device_options {
     /* The cudaStream_t that all work is queued on, which must outlive the device. NULL makes a
      * stream that is ordered with CUDA's default one, be that the legacy or the per-thread one. */
     void *stream;
+    const cgsolve_ranks *ranks; /* is copied; NULL for one process */
 } cgsolve_device_options;
 
 typedef struct cgsolve_device_info {
@@ -85,6 +122,8 @@ typedef struct cgsolve_device_info {
     const char *why;      /* why "auto" took the CPU; otherwise "" */
     void *stream;         /* the cudaStream_t, or NULL on the CPU */
     int64_t gpu;          /* the N of "cuda:N", or -1 on the CPU */
+    int64_t rank, ranks;  /* 0 and 1 in one process */
+    int64_t gpu_to_gpu;   /* nonzero if the ranks' vectors travel without passing through a host */
 } cgsolve_device_info;
 
 /* 1 if this build has the CUDA back end, whether or not the machine has a GPU; otherwise 0. */
@@ -187,6 +226,10 @@ typedef struct cgsolve_matrix {
     int64_t superdiagonals;
 
     const cgsolve_callback *product; /* matrix-free: out = A in */
+
+    /* On several ranks, how many of the n rows this one brings: see cgsolve_mpi.h. In one process
+     * it is 0 or n. */
+    int64_t own_rows;
 } cgsolve_matrix;
 
 /* ---- Setting up ------------------------------------------------------------------------------ */
