@@ -37,6 +37,7 @@ typedef struct cgsolve_file_matrix {
     const char *name;    /* the file and the object, as "matrix.h5:/A" or "matrix.mtx" */
     const char *layout;  /* "diagonals", "CSR", "MATLAB sparse", "Matrix Market", ... */
     const char *warning; /* why the file may not have been read as it was meant, or "" */
+    int64_t is_slab;     /* nonzero if it holds only one rank's slab: see below */
 } cgsolve_file_matrix;
 
 /* Reads the only matrix in the source or, among several, the one named A. */
@@ -56,13 +57,15 @@ typedef enum cgsolve_role {
 typedef struct cgsolve_file_vectors {
     int64_t n;
     int64_t count;        /* at least 1 */
-    const double *values; /* vector v starts at values + v * n, however the file held it */
+    const double *values; /* vector v starts at values + v * rows, however the file held it */
     const char *name;     /* the file and the object */
     /* How the dataset lay in the file. Where there was no such dataset, (n) or (count, n). */
     const int64_t *shape;
     int32_t rank;        /* the length of `shape` */
     int32_t interleaved; /* 1 if the last axis counted the vectors, as in (n, count) */
     const char *warning; /* as for a matrix */
+    int64_t rows;        /* how many values of each vector are here: n, unless it is a slab */
+    int64_t is_slab;
 } cgsolve_file_vectors;
 
 /* Reads one or more vectors of n values each. */
@@ -75,6 +78,28 @@ CGSOLVE_API cgsolve_status cgsolve_read_vectors(const char *source, int64_t n, c
 CGSOLVE_API cgsolve_status cgsolve_read_system(const char *matrix_source, const char *rhs_source,
                                                cgsolve_file_matrix **matrix,
                                                cgsolve_file_vectors **rhs, cgsolve_error *error);
+
+/* For a system on several ranks, as in cgsolve_mpi.h. A rank's slab is the rows from its start up
+ * to that of the next rank. The cuts are even, and lie where the solver moves no row. */
+CGSOLVE_API int64_t cgsolve_slab_start(int64_t n, int rank, int ranks);
+
+/* These read only that slab of CSR, CSC, diagonals, a band or dense vectors in an HDF5 file, with
+ * the values that the calls above would give. A matrix then has `own_rows` set, and coordinates are
+ * cut by their count of points. Anything else is read whole by rank 0, to be sent on, and gives the
+ * other ranks CGSOLVE_OK and NULL. A system whose matrix is NULL has no right-hand side either.
+ * The ranks do not communicate, so a flaw in one slab fails only its own rank. */
+CGSOLVE_API cgsolve_status cgsolve_read_matrix_slab(const char *source, int rank, int ranks,
+                                                    cgsolve_file_matrix **matrix,
+                                                    cgsolve_error *error);
+CGSOLVE_API cgsolve_status cgsolve_read_vectors_slab(const char *source, int64_t n,
+                                                     cgsolve_role role, int rank, int ranks,
+                                                     cgsolve_file_vectors **vectors,
+                                                     cgsolve_error *error);
+CGSOLVE_API cgsolve_status cgsolve_read_system_slab(const char *matrix_source,
+                                                    const char *rhs_source, int rank, int ranks,
+                                                    cgsolve_file_matrix **matrix,
+                                                    cgsolve_file_vectors **rhs,
+                                                    cgsolve_error *error);
 
 /* Both accept NULL. */
 CGSOLVE_API void cgsolve_file_matrix_free(cgsolve_file_matrix *matrix);
@@ -134,6 +159,12 @@ typedef struct cgsolve_solution {
     /* If not NULL, these are checked just before the file takes its place, so that one which has
      * appeared during the work is spared. */
     const cgsolve_output_rules *rules;
+
+    /* If x is NULL, as when it lies on several ranks, this is asked for a few megabytes at a time:
+     * `rows` values of one vector, from row `first` on. Anything but 0 ends the call with
+     * CGSOLVE_CALLBACK_FAILED. */
+    int (*fetch)(void *context, int64_t vector, int64_t first, int64_t rows, double *values);
+    void *context;
 } cgsolve_solution;
 
 CGSOLVE_API cgsolve_status cgsolve_write_solution(const char *path,

@@ -108,7 +108,7 @@ bool transpose(struct task *task, const struct array *from, int64_t rows, struct
     enum { STRIP = 16 }; /* rows that stay in the cache together */
     if (!make_array(task, to, from->element, from->length))
         return false;
-    const int64_t columns = from->length / rows;
+    const int64_t columns = rows ? from->length / rows : 0;
     for (int64_t first = 0; first < rows; first += STRIP)
         for (int64_t j = 0; j < columns; j++)
             for (int64_t i = first; i < rows && i < first + STRIP; i++)

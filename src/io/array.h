@@ -52,6 +52,14 @@ static inline int64_t index_at(const struct array *array, int64_t k)
     return array->element == INT64 ? ((int64_t *)array->data)[k] : ((int32_t *)array->data)[k];
 }
 
+static inline void set_index(struct array *array, int64_t k, int64_t index)
+{
+    if (array->element == INT64)
+        ((int64_t *)array->data)[k] = index;
+    else
+        ((int32_t *)array->data)[k] = (int32_t)index;
+}
+
 static inline void set_value(struct array *array, int64_t k, double value)
 {
     if (array->element == FLOAT64)

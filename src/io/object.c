@@ -119,6 +119,16 @@ bool complete_object(struct task *task, struct object *object)
     return true;
 }
 
+bool check_pointer_order(struct task *task, const struct object *object)
+{
+    const struct array *pointers = &object->arrays[POINTERS];
+    for (int64_t p = 1; p < pointers->length; p++)
+        if (index_at(pointers, p) < index_at(pointers, p - 1))
+            return REFUSE(task, "the pointers decrease at position %" PRId64,
+                          object->slab.first + p);
+    return true;
+}
+
 struct traversal {
     struct task *task;
     const struct object *object;
@@ -136,7 +146,7 @@ static bool visit_stored(const struct traversal *t, int64_t row, int64_t column,
         return REFUSE(t->task,
                       "the index (%" PRId64 ", %" PRId64 ") of entry %" PRId64
                       " is out of range for %s, counting from %" PRId64,
-                      row, column, k, size_text(object).text, base);
+                      row, column, place_in_array(object->held, k), size_text(object).text, base);
     const struct cell entry = {row - base, column - base, value_at(&object->arrays[VALUES], k)};
     return t->visit(t->context, entry);
 }
@@ -162,12 +172,12 @@ static bool each_compressed(const struct traversal *t)
     const struct array *pointers = &object->arrays[POINTERS];
     const struct array *lines = &object->arrays[by_rows ? ROWS : COLUMNS];
     const struct array *indices = &object->arrays[by_rows ? COLUMNS : ROWS];
-    for (int64_t p = 1; p < pointers->length; p++)
-        if (index_at(pointers, p) < index_at(pointers, p - 1))
-            return REFUSE(t->task, "the pointers decrease at position %" PRId64, p);
+    if (!check_pointer_order(t->task, object))
+        return false;
 
     for (int64_t p = 0, k = 0; p + 1 < pointers->length; p++) {
-        const int64_t line = lines->data ? index_at(lines, p) : p + object->base;
+        const int64_t line =
+            lines->data ? index_at(lines, p) : object->slab.first + p + object->base;
         for (; k < index_at(pointers, p + 1) - object->base; k++) {
             const int64_t index = index_at(indices, k);
             if (!visit_block(t, by_rows ? line : index, by_rows ? index : line, k))

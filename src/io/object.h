@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/array.h"
+#include "io/slab.h"
 
 enum { UNKNOWN = -1 };
 
@@ -57,9 +58,16 @@ struct object {
     cgsolve_triangle triangle;
     bool other_triangle_is_empty; /* or so the file declares */
     bool one_value_for_all;
-    bool has_spare_room; /* the arrays may go on past the last pointer */
+    bool has_spare_room;  /* the arrays may go on past the last pointer */
+    bool lists_its_lines; /* CSR with ROWS, or CSC with COLUMNS */
 
     struct array arrays[PARTS];
+
+    /* The arrays may hold only one rank's rows, or columns. Diagonals and a band then have the
+     * shape of those. All else still describes the whole. */
+    bool is_slab;
+    struct slab slab;
+    struct runs held; /* which of the file's values those are */
 };
 
 struct object new_object(enum storage storage, const char *layout);
@@ -86,6 +94,9 @@ static inline bool is_sparse(const struct object *object)
 
 /* Once the arrays are read, finds the base, size and count of entries that the file left unsaid. */
 bool complete_object(struct task *task, struct object *object);
+
+/* Refuses pointers that decrease. */
+bool check_pointer_order(struct task *task, const struct object *object);
 
 /* Calls `visit` for the stored entries of a sparse object or the nonzero ones of a dense matrix,
  * counting rows and columns from 0, until it returns false. Refuses bad pointers and indices. */

@@ -92,8 +92,8 @@ bool decode(struct task *task, const struct encoding *encoding, struct object *o
         const double stored = unwrapped(encoding, value_at(values, k));
         const bool is_missing = is_sentinel(encoding, stored);
         if (is_missing && !has_unused_cells)
-            return REFUSE(task, "value %" PRId64 " is missing: it is the fill value, %g", k,
-                          stored);
+            return REFUSE(task, "value %" PRId64 " is missing: it is the fill value, %g",
+                          place_in_array(object->held, k), stored);
         if (is_missing || is_packed(encoding))
             set_value(values, k, is_missing ? NAN : stored * encoding->scale + encoding->shift);
     }

@@ -20,7 +20,13 @@ bool open_part(struct task *task, struct node *node, enum part part, const char 
 /* Whether the member of that name is one of the arrays of the node's object. */
 bool is_part(const struct node *node, const char *name);
 
-/* Reads the arrays. For `trusted_length`, see check_readable. */
-bool load_node(struct task *task, struct node *node, int64_t trusted_length, bool may_map);
+/* Refuses arrays that cannot be read. For `trusted_length`, see check_readable. */
+bool check_parts(struct task *task, const struct node *node, int64_t trusted_length);
+
+/* These read what has passed that check: all of the arrays, or some values of one. */
+bool load_node(struct task *task, struct node *node, bool may_map);
+bool load_indices(struct task *task, struct node *node, enum part part, struct runs runs,
+                  bool may_map);
+bool load_values(struct task *task, struct node *node, struct runs runs, bool may_map);
 
 void close_node(struct node *node);

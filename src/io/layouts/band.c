@@ -100,11 +100,18 @@ static double magnitude(const struct object *object, int64_t row, int64_t j)
     return fabs(value_at(&object->arrays[VALUES], k));
 }
 
+enum { ENOUGH_COLUMNS = 1000 };
+
+int64_t telling_columns(const struct object *object)
+{
+    const int64_t reached = ENOUGH_COLUMNS + object->band.diagonals;
+    return reached < object->rows ? reached : object->rows;
+}
+
 /* In a definite matrix |aij| <= sqrt(aii ajj), which soon fails if another row is taken for the
  * diagonal. Cells outside the matrix are not looked at. */
 static bool can_be_diagonal(const struct object *object, int64_t diagonal)
 {
-    enum { ENOUGH_COLUMNS = 1000 };
     const double rounding = 1 + 1e-6;
     for (int64_t j = 0; j < object->rows && j < ENOUGH_COLUMNS; j++)
         for (int64_t row = 0; row < object->band.diagonals; row++) {

@@ -46,6 +46,7 @@ static bool check_pointers(struct task *task, struct node *node)
         *lines = pointers->length - 1;
     if (*across == UNKNOWN)
         *across = *lines;
+    object->lists_its_lines = listed->id != 0;
     return listed->id ? check_length(task, listed, pointers->length - 1, pointers->name)
                       : check_length(task, pointers, *lines + 1, "the declared shape");
 }

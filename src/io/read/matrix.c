@@ -87,7 +87,7 @@ static bool describe_sparse(struct task *task, struct object *object, cgsolve_ma
     matrix->index_base = (int32_t)object->base;
     matrix->pointer_type = index_type(&arrays[POINTERS]);
     matrix->index_type = index_type(&arrays[object->storage == CSR ? COLUMNS : ROWS]);
-    matrix->entries = object->entries;
+    matrix->entries = object->is_slab ? object->held.length : object->entries;
     matrix->pointers = arrays[POINTERS].data;
     matrix->rows = arrays[ROWS].data;
     matrix->columns = arrays[COLUMNS].data;
@@ -155,26 +155,38 @@ static bool describe(struct task *task, struct object *object, cgsolve_matrix *m
     else
         described = describe_sparse(task, object, matrix);
     matrix->triangle = object->triangle;
+    if (object->is_slab) {
+        matrix->size = FIRST_SIZE(cgsolve_matrix, own_rows);
+        matrix->own_rows = object->slab.length;
+        matrix->width = is_sparse(object) ? 0 : matrix->own_rows;
+    }
     return described;
 }
 
-cgsolve_status read_matrix(const char *source, struct open_file *file, cgsolve_file_matrix **matrix,
-                           cgsolve_error *error)
+/* Rank 0 will cut a whole matrix at its pointers, before the solver has seen them. */
+static bool check_for_cutting(struct task *task, struct share share, const struct object *object)
 {
-    const struct query query = {.noun = "matrix", .names = NAMES("A")};
+    return share.ranks == 1 || object->is_slab || check_pointer_order(task, object);
+}
+
+cgsolve_status read_matrix(const char *source, struct open_file *file, struct share share,
+                           cgsolve_file_matrix **matrix, cgsolve_error *error)
+{
+    const struct query query = {.noun = "matrix", .names = NAMES("A"), .share = share};
     struct task task;
     begin_task(&task, source);
     *matrix = NULL;
     struct owned_matrix *owned = allocate(&task, sizeof *owned);
-    if (owned && read_object(&task, file, &query, &owned->object)) {
+    if (owned && check_share(&task, share) && read_object(&task, file, &query, &owned->object)) {
         owned->was_dense = owned->object.storage == DENSE;
-        if (describe(&task, &owned->object, &owned->matrix))
+        if (describe(&task, &owned->object, &owned->matrix) &&
+            check_for_cutting(&task, share, &owned->object))
             owned->name = name_of_object(&task);
     }
-    if (owned && task.status == CGSOLVE_OK) {
+    if (owned && owned->name && task.status == CGSOLVE_OK) {
         owned->warning = task.warning;
         owned->public = (cgsolve_file_matrix){&owned->matrix, owned->name, owned->object.layout,
-                                              owned->warning.message};
+                                              owned->warning.message, owned->object.is_slab};
         *matrix = &owned->public;
     } else {
         cgsolve_file_matrix_free((cgsolve_file_matrix *)owned);
@@ -182,13 +194,20 @@ cgsolve_status read_matrix(const char *source, struct open_file *file, cgsolve_f
     return end_task(&task, error);
 }
 
+cgsolve_status cgsolve_read_matrix_slab(const char *source, int rank, int ranks,
+                                        cgsolve_file_matrix **matrix, cgsolve_error *error)
+{
+    struct open_file file = {0};
+    const cgsolve_status status =
+        read_matrix(source, &file, (struct share){rank, ranks}, matrix, error);
+    close_file(&file);
+    return status;
+}
+
 cgsolve_status cgsolve_read_matrix(const char *source, cgsolve_file_matrix **matrix,
                                    cgsolve_error *error)
 {
-    struct open_file file = {0};
-    const cgsolve_status status = read_matrix(source, &file, matrix, error);
-    close_file(&file);
-    return status;
+    return cgsolve_read_matrix_slab(source, 0, 1, matrix, error);
 }
 
 bool was_dense(const cgsolve_file_matrix *matrix)

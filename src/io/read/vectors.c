@@ -64,10 +64,10 @@ static bool unpack_dense(struct task *task, struct object *object, int64_t n, in
                       "with %s, it is ambiguous whether the first or the last axis counts "
                       "the vectors; save one vector more or fewer",
                       size_text(object).text);
-    *interleaved = either ? object->order == BY_ROWS : !holds_consecutive(object, n);
+    *interleaved = is_interleaved(object, n);
     if (*interleaved) {
         struct array consecutive;
-        if (!transpose(task, values, n, &consecutive))
+        if (!transpose(task, values, object->slab.length, &consecutive))
             return false;
         replace_array(values, consecutive);
     }
@@ -78,10 +78,12 @@ static bool unpack(struct task *task, struct owned_vectors *owned, int64_t n)
 {
     struct object *object = &owned->object;
     int32_t interleaved = 0;
+    if (!object->is_slab)
+        object->slab = (struct slab){0, n};
     if (!(is_sparse(object) ? unpack_sparse(task, object, n)
                             : unpack_dense(task, object, n, &interleaved)))
         return false;
-    const int64_t count = object->arrays[VALUES].length / n;
+    const int64_t count = (object->is_slab ? object->entries : object->arrays[VALUES].length) / n;
     if (!object->is_dataset)
         object->shape = shape_of_vectors(count, n);
     owned->name = name_of_object(task);
@@ -93,46 +95,58 @@ static bool unpack(struct task *task, struct owned_vectors *owned, int64_t n)
                                            .shape = object->shape.axes,
                                            .rank = object->shape.rank,
                                            .interleaved = interleaved && object->is_dataset,
-                                           .warning = owned->warning.message};
+                                           .warning = owned->warning.message,
+                                           .rows = object->slab.length,
+                                           .is_slab = object->is_slab};
     return owned->name != NULL;
 }
 
-static bool read_role(struct task *task, struct open_file *file, int64_t n, cgsolve_role role,
-                      const char *matrix_path, struct owned_vectors *owned)
+static bool read_role(struct task *task, struct open_file *file, struct share share, int64_t n,
+                      cgsolve_role role, const char *matrix_path, struct owned_vectors *owned)
 {
-    if (n < 1 || n > CGSOLVE_MAX_ROWS)
-        return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "n is %" PRId64 ", and must be from 1 to %d", n,
-                    CGSOLVE_MAX_ROWS);
+    if (!check_share(task, share))
+        return false;
+    if (n < 1 || n > most_rows(share))
+        return FAIL(task, CGSOLVE_INVALID_ARGUMENT,
+                    "n is %" PRId64 ", and must be from 1 to %" PRId64, n, most_rows(share));
     if ((unsigned)role >= (unsigned)COUNT_OF(roles))
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "%d is not a cgsolve_role", (int)role);
-    const struct query query = {n, roles[role].noun, roles[role].names, matrix_path,
-                                role == CGSOLVE_COORDINATES};
+    const struct query query = {
+        n, roles[role].noun, roles[role].names, matrix_path, role == CGSOLVE_COORDINATES, share};
     return read_object(task, file, &query, &owned->object) &&
-           unpack(task, owned, query.of_points ? count_points(&owned->object) : n);
+           unpack(task, owned, length_of_vectors(&query, &owned->object));
 }
 
-cgsolve_status read_vectors(const char *source, struct open_file *file, int64_t n,
-                            cgsolve_role role, const char *matrix_path,
+cgsolve_status read_vectors(const char *source, struct open_file *file, struct share share,
+                            int64_t n, cgsolve_role role, const char *matrix_path,
                             cgsolve_file_vectors **vectors, cgsolve_error *error)
 {
     struct task task;
     begin_task(&task, source);
     *vectors = NULL;
     struct owned_vectors *owned = allocate(&task, sizeof *owned);
-    if (owned && read_role(&task, file, n, role, matrix_path, owned))
+    if (owned && read_role(&task, file, share, n, role, matrix_path, owned))
         *vectors = &owned->public;
     else
         cgsolve_file_vectors_free((cgsolve_file_vectors *)owned);
     return end_task(&task, error);
 }
 
+cgsolve_status cgsolve_read_vectors_slab(const char *source, int64_t n, cgsolve_role role, int rank,
+                                         int ranks, cgsolve_file_vectors **vectors,
+                                         cgsolve_error *error)
+{
+    struct open_file file = {0};
+    const cgsolve_status status =
+        read_vectors(source, &file, (struct share){rank, ranks}, n, role, NULL, vectors, error);
+    close_file(&file);
+    return status;
+}
+
 cgsolve_status cgsolve_read_vectors(const char *source, int64_t n, cgsolve_role role,
                                     cgsolve_file_vectors **vectors, cgsolve_error *error)
 {
-    struct open_file file = {0};
-    const cgsolve_status status = read_vectors(source, &file, n, role, NULL, vectors, error);
-    close_file(&file);
-    return status;
+    return cgsolve_read_vectors_slab(source, n, role, 0, 1, vectors, error);
 }
 
 void cgsolve_file_vectors_free(cgsolve_file_vectors *vectors)

@@ -20,6 +20,12 @@ bool holds_interleaved(const struct object *object, int64_t n)
     return end_axis_counts(object, n, true);
 }
 
+bool is_interleaved(const struct object *object, int64_t n)
+{
+    return !holds_consecutive(object, n) ||
+           (n > 1 && holds_interleaved(object, n) && object->order == BY_ROWS);
+}
+
 static enum fit fit_as_matrix(const struct object *object)
 {
     if (object->storage == DENSE &&
@@ -55,6 +61,11 @@ int64_t count_points(const struct object *object)
     return fewer == 2 || fewer == 3 ? axes[0] + axes[1] - fewer : 0;
 }
 
+int64_t length_of_vectors(const struct query *query, const struct object *object)
+{
+    return query->of_points ? count_points(object) : query->n;
+}
+
 enum { MOST_UNKNOWNS_AT_POINT = 6 };
 
 static enum fit fit_as_points(const struct object *object, int64_t n)
@@ -79,7 +90,8 @@ enum fit fit_of(const struct query *query, const struct object *object)
 /* Up to so many rows or vectors may be declared with nothing in them. */
 enum { FEW_EMPTY = 1000000 };
 
-static bool check_matrix_size(struct task *task, const struct object *object)
+static bool check_matrix_size(struct task *task, const struct query *query,
+                              const struct object *object)
 {
     if (object->storage == DENSE && object->entries != 1 && fit_as_matrix(object) == UNRELATED)
         return REFUSE(task, "there is no square matrix, only an array of %s",
@@ -89,9 +101,11 @@ static bool check_matrix_size(struct task *task, const struct object *object)
                       object->rows, object->columns,
                       object->storage == DENSE ? "; " HOW_TO_SAVE_A_MATRIX : "");
     const char *doubt = object->storage == COO ? "; is an index out of range?" : "";
-    if (object->rows > CGSOLVE_MAX_ROWS)
-        return REFUSE(task, "the matrix is too large: %" PRId64 " rows, and the limit is %d%s",
-                      object->rows, CGSOLVE_MAX_ROWS, doubt);
+    const int64_t limit = most_rows(object->is_slab ? query->share : WHOLE);
+    if (object->rows > limit)
+        return REFUSE(task,
+                      "the matrix is too large: %" PRId64 " rows, and the limit is %" PRId64 "%s",
+                      object->rows, limit, doubt);
     if (object->rows == 0 || object->entries == 0)
         return REFUSE(task, "the matrix is empty: it has no entries");
     if (object->rows - FEW_EMPTY > object->entries)
@@ -129,5 +143,6 @@ bool check_fit(struct task *task, const struct query *query, const struct object
                       " rows needs (points, 2 or 3) or its transpose, with a point for each node "
                       "or for each row",
                       size_text(object).text, query->n);
-    return query->n ? check_vector_size(task, query, object) : check_matrix_size(task, object);
+    return query->n ? check_vector_size(task, query, object)
+                    : check_matrix_size(task, query, object);
 }

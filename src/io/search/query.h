@@ -11,6 +11,7 @@ struct query {
      * with a winning name, the one nearer to it wins. */
     const char *matrix;
     bool of_points; /* the vectors are the axes of up to n points */
+    struct share share;
 };
 
 #define HOW_TO_SAVE_A_MATRIX \
@@ -24,6 +25,9 @@ enum fit fit_of(const struct query *query, const struct object *object);
 /* How many points a dense array of two or three axes has, or 0 for any other object. */
 int64_t count_points(const struct object *object);
 
+/* n, or for coordinates the count of points. */
+int64_t length_of_vectors(const struct query *query, const struct object *object);
+
 /* Refuses an object that cannot be what the query asks for, as far as its size is known. */
 bool check_fit(struct task *task, const struct query *query, const struct object *object);
 
@@ -31,3 +35,6 @@ bool check_fit(struct task *task, const struct query *query, const struct object
  * (it is ambiguous), or neither. */
 bool holds_consecutive(const struct object *object, int64_t n);
 bool holds_interleaved(const struct object *object, int64_t n);
+
+/* Which of the two it is taken for. If it may be either, its order decides. */
+bool is_interleaved(const struct object *object, int64_t n);

@@ -7,6 +7,7 @@
 
 #include "io/formats/formats.h"
 #include "io/hdf5/convert.h"
+#include "io/search/cut.h"
 #include "io/search/ranking.h"
 #include "io/search/walk.h"
 
@@ -43,14 +44,24 @@ static void split_source(struct task *task)
 }
 
 /* Vectors are never mapped, as they are needed after the set-up, when no file should matter. */
+static bool load_chosen(struct task *task, struct node *node, const struct query *query)
+{
+    struct object *object = &node->object;
+    object->is_slab = query->share.ranks > 1 && !task->outlined && can_be_cut(query, object);
+    if (!check_fit(task, query, object) ||
+        !check_parts(task, node, query->n > FEW_VALUES ? query->n : FEW_VALUES))
+        return false;
+    if (object->is_slab)
+        return load_slab(task, node, query);
+    return query->share.rank == 0 && load_node(task, node, query->n == 0);
+}
+
 static bool read_chosen(struct task *task, hid_t file, const struct query *query,
                         struct object *object)
 {
     struct node node;
-    const bool read =
-        open_path(task, file, &node) && (!node.item || check_item(task, node.item)) &&
-        check_fit(task, query, &node.object) &&
-        load_node(task, &node, query->n > FEW_VALUES ? query->n : FEW_VALUES, query->n == 0);
+    const bool read = open_path(task, file, &node) && (!node.item || check_item(task, node.item)) &&
+                      load_chosen(task, &node, query);
     *object = node.object;
     close_node(&node);
     return read;
@@ -97,7 +108,7 @@ static bool read_contents(struct task *task, int64_t n, struct open_file *file)
     return task->status == CGSOLVE_OK;
 }
 
-static bool open_file(struct task *task, int64_t n, struct open_file *file)
+static bool open_file(struct task *task, const struct query *query, struct open_file *file)
 {
     struct stat status;
     if (stat(task->file, &status) != 0)
@@ -107,7 +118,7 @@ static bool open_file(struct task *task, int64_t n, struct open_file *file)
     if (!check_room(task))
         return false;
     if (!S_ISREG(status.st_mode) || H5Fis_hdf5(task->file) <= 0) /* a pipe can be read only once */
-        return read_contents(task, n, file);
+        return query->share.rank == 0 && read_contents(task, query->n, file);
     file->hdf5 = open_hdf5(task->file);
     return file->hdf5 > 0 || refuse_unreadable(task);
 }
@@ -119,7 +130,7 @@ bool read_object(struct task *task, struct open_file *file, const struct query *
     if (task->status != CGSOLVE_OK)
         return false;
     split_source(task);
-    if (!file->hdf5 && !open_file(task, query->n, file))
+    if (!file->hdf5 && !open_file(task, query, file))
         return false;
     return (file->hdf5 ? search(task, file, query, object)
                        : take_sole_item(task, file->contents.items[0], object)) &&

@@ -21,7 +21,8 @@ struct open_file {
 };
 
 /* Reads the source in task->file, and leaves its file and the object's path in the task. Free the
- * object and close the file whether or not that works. */
+ * object and close the file whether or not that works. What cannot be read in slabs is left to
+ * rank 0: on the others this is then false, though the task has not failed. */
 bool read_object(struct task *task, struct open_file *file, const struct query *query,
                  struct object *object);
 void close_file(struct open_file *file);

@@ -21,54 +21,58 @@
 enum { NPY_HEADER_BYTES = 256 };
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the header says <f8");
 
-static void write_npy(FILE *file, const cgsolve_solution *s)
+static void check_stream(struct task *task, FILE *file)
+{
+    if (!file || ferror(file))
+        fail_to_write(task, errno);
+}
+
+static void write_npy(struct task *task, FILE *file, const cgsolve_solution *s)
 {
     const struct shape shape = shape_of_x(s);
     int written = sizeof NPY_START - 1;
     for (int axis = 0; axis < shape.rank; axis++)
         written += fprintf(file, "%" PRId64 ",", shape.axes[axis]);
     fprintf(file, "%-*s\n", NPY_HEADER_BYTES - 1 - written, "), }");
-    if (!s->like || !s->like->interleaved)
-        fwrite(s->x, sizeof *s->x, s->n * s->count, file);
-    else
-        for (int64_t i = 0; i < s->n; i++)
-            for (int64_t v = 0; v < s->count; v++)
-                fwrite_unlocked(&s->x[v * s->n + i], sizeof *s->x, 1, file);
+    for (struct pieces x = pieces_in_shape(task, s); next_piece(&x); check_stream(task, file))
+        fwrite(x.values, sizeof *x.values, x.length, file);
 }
 
-static void write_matrix_market(FILE *file, const cgsolve_solution *s)
+static void write_matrix_market(struct task *task, FILE *file, const cgsolve_solution *s)
 {
     fprintf(file, "%" PRId64 " %" PRId64 "\n", s->n, s->count);
-    for (int64_t k = 0; k < s->n * s->count && !ferror(file); k++)
-        fprintf(file, ALL_BITS "\n", s->x[k]);
+    for (struct pieces x = pieces_of_x(task, s, false); next_piece(&x); check_stream(task, file))
+        for (int64_t k = 0; k < x.length; k++)
+            fprintf(file, ALL_BITS "\n", x.values[k]);
 }
 
-static void write_columns(FILE *file, const cgsolve_solution *s, char separator)
+static void write_columns(struct task *task, FILE *file, const cgsolve_solution *s, char separator)
 {
     for (int64_t v = 1; v < s->count; v++)
         fprintf(file, "%cx%" PRId64, separator, v);
-    for (int64_t i = 0; i < s->n && !ferror(file); i++)
-        for (int64_t v = 0; v < s->count; v++) {
-            const double x = s->x[v * s->n + i]; /* 1,5 might be read as one number */
-            fprintf(file, is_whole(x) ? "%c%.1f" : "%c" ALL_BITS, v == 0 ? '\n' : separator, x);
+    for (struct pieces x = pieces_of_x(task, s, true); next_piece(&x); check_stream(task, file))
+        for (int64_t k = 0; k < x.length; k++) {
+            const double value = x.values[k]; /* 1,5 might be read as one number */
+            fprintf(file, is_whole(value) ? "%c%.1f" : "%c" ALL_BITS,
+                    k % s->count == 0 ? '\n' : separator, value);
         }
     putc('\n', file);
 }
 
-static void write_txt(FILE *file, const cgsolve_solution *s)
+static void write_txt(struct task *task, FILE *file, const cgsolve_solution *s)
 {
-    write_columns(file, s, ' ');
+    write_columns(task, file, s, ' ');
 }
 
-static void write_csv(FILE *file, const cgsolve_solution *s)
+static void write_csv(struct task *task, FILE *file, const cgsolve_solution *s)
 {
-    write_columns(file, s, ',');
+    write_columns(task, file, s, ',');
 }
 
 static const struct format {
     const char *ending;
     struct signature start;
-    void (*write_rest)(FILE *file, const cgsolve_solution *s);
+    void (*write_rest)(struct task *task, FILE *file, const cgsolve_solution *s);
 } formats[] = {
     {".npy", SIGNATURE(NPY_START), write_npy},
     {".mtx", SIGNATURE("%%MatrixMarket matrix array real general\n% cgsolve: x\n"),
@@ -118,11 +122,10 @@ static void fill_draft(struct task *task, const struct draft *draft, const struc
     if (file) {
         const locale_t callers = uselocale(c_locale);
         fwrite(format->start.bytes, 1, format->start.length, file);
-        format->write_rest(file, s);
+        format->write_rest(task, file, s);
         uselocale(callers);
     }
-    if (!file || ferror(file))
-        fail_to_write(task, errno);
+    check_stream(task, file);
     if (file && fclose(file) != 0)
         fail_to_write(task, errno);
     if (c_locale)

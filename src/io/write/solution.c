@@ -63,15 +63,9 @@ struct shape shape_of_x(const cgsolve_solution *s)
     return shape;
 }
 
-static void put_x(struct writer *writer, const cgsolve_solution *s)
+struct pieces pieces_in_shape(struct task *task, const cgsolve_solution *s)
 {
-    const struct array x = {.data = (void *)s->x, .length = s->count * s->n};
-    struct array interleaved = {0};
-    if (s->like && s->like->interleaved)
-        transpose(&writer->task, &x, s->count, &interleaved);
-    put_dataset(writer, "x", H5T_NATIVE_DOUBLE, shape_of_x(s),
-                interleaved.data ? interleaved.data : x.data);
-    free_array(&interleaved);
+    return pieces_of_x(task, s, s->like && s->like->interleaved);
 }
 
 static void put_history(struct writer *writer, const cgsolve_solution *s)
@@ -111,7 +105,7 @@ bool read_solution(struct task *task, const cgsolve_solution *callers, cgsolve_s
     s->count = s->count ? s->count : 1;
     if (s->n < 1 || s->count < 1 || s->iterations < 0)
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "n, count or iterations is out of range");
-    if (!s->x)
+    if (!s->x && !s->fetch)
         return FAIL(task, CGSOLVE_INVALID_ARGUMENT, "an array of the solution is NULL");
     return !s->like || (s->like->n == s->n && s->like->count == s->count) ||
            FAIL(task, CGSOLVE_INVALID_ARGUMENT, "`like` has another n or count than the solution");
@@ -133,7 +127,7 @@ cgsolve_status cgsolve_write_solution(const char *path, const cgsolve_solution *
     if (read_solution(&writer.task, solution, &s) && check_outcomes(&writer.task, &s)) {
         writer.rules = s.rules;
         put_summary(&writer, &s);
-        put_x(&writer, &s);
+        put_pieces(&writer, "x", shape_of_x(&s), pieces_in_shape(&writer.task, &s));
         put_history(&writer, &s);
         if (s.count > 1)
             put_each(&writer, &s);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/hdf5/dataset.h"
+#include "io/hdf5/box.h"
 #include "io/write/check_output.h"
 
 /* Takes what an HDF5 call returned. */
@@ -52,20 +52,52 @@ cgsolve_status end_writing(struct writer *writer, cgsolve_error *error)
     return end_task(&writer->task, error);
 }
 
-void put_dataset(struct writer *writer, const char *path, hid_t type, struct shape shape,
-                 const void *values)
+/* Negative if the task has failed. */
+static hid_t create_dataset(struct writer *writer, const char *path, hid_t type, struct shape shape)
 {
     if (writer->task.status != CGSOLVE_OK)
-        return;
+        return H5I_INVALID_HID;
     const hid_t space = space_of(&shape), links = H5Pcreate(H5P_LINK_CREATE);
     H5Pset_create_intermediate_group(links, true);
     const hid_t id = H5Dcreate2(writer->file, path, type, space, links, H5P_DEFAULT, H5P_DEFAULT);
-    if (check(writer, id)) {
-        check(writer, H5Dwrite(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-        check(writer, H5Dclose(id));
-    }
+    check(writer, id);
     release(links);
     release(space);
+    return id;
+}
+
+void put_dataset(struct writer *writer, const char *path, hid_t type, struct shape shape,
+                 const void *values)
+{
+    const hid_t id = create_dataset(writer, path, type, shape);
+    if (id < 0)
+        return;
+    check(writer, H5Dwrite(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    check(writer, H5Dclose(id));
+}
+
+static void put_piece(struct writer *writer, hid_t id, const struct shape *shape,
+                      const struct pieces *piece)
+{
+    for (int64_t done = 0; done < piece->length && writer->task.status == CGSOLVE_OK;) {
+        const struct box box = leading_box(shape, piece->first + done, piece->length - done);
+        const hid_t memory = space_of(&box.shape), file = select_box(id, &box);
+        check(writer,
+              H5Dwrite(id, H5T_NATIVE_DOUBLE, memory, file, H5P_DEFAULT, piece->values + done));
+        release(file);
+        release(memory);
+        done += shape_length(&box.shape);
+    }
+}
+
+void put_pieces(struct writer *writer, const char *path, struct shape shape, struct pieces pieces)
+{
+    const hid_t id = create_dataset(writer, path, H5T_NATIVE_DOUBLE, shape);
+    if (id < 0)
+        return;
+    while (next_piece(&pieces))
+        put_piece(writer, id, &shape, &pieces);
+    check(writer, H5Dclose(id));
 }
 
 void put_attribute(struct writer *writer, const char *owner, const char *name, hid_t type,

@@ -4,6 +4,7 @@
 
 #include "io/object.h"
 #include "io/write/draft.h"
+#include "io/write/pieces.h"
 
 struct writer {
     struct task task;
@@ -19,5 +20,6 @@ cgsolve_status end_writing(struct writer *writer, cgsolve_error *error);
 /* The groups on the path are made as needed. */
 void put_dataset(struct writer *writer, const char *path, hid_t type, struct shape shape,
                  const void *values);
+void put_pieces(struct writer *writer, const char *path, struct shape shape, struct pieces pieces);
 void put_attribute(struct writer *writer, const char *owner, const char *name, hid_t type,
                    struct shape shape, const void *values);
