@@ -12,6 +12,7 @@ void print_help(void)
          "the CPU. Inputs are files of HDF5, NumPy, SciPy, MATLAB, Matrix Market, PETSc or\n"
          "hypre, columns of text, or archives of these. FILE:/path names one object in a\n"
          "file. Without RHS, the right-hand side is looked for in MATRIX.\n"
+         "Under mpiexec, cgsolve-mpi takes the same arguments and shares out one solve.\n"
          "\n"
          "Options:\n"
          "  -o, --output FILE      where the result goes, as HDF5 (solution.h5)\n"

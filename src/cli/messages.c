@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "json.h"
 #include "progress.h"
+#include "ranks.h"
 
 static const char *way_out_of_status(const struct run *run, cgsolve_status status)
 {
@@ -90,22 +91,51 @@ void warn_user(struct run *run, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
-    say("warning: ", warning.message, "");
+    if (is_leader())
+        say("warning: ", warning.message, "");
     if (run->warning_count < MAX_WARNINGS)
         run->warnings[run->warning_count++] = warning;
 }
 
+/* What a rank that has failed tells the others. */
+struct failure {
+    enum exit_code code;
+    char cause[LONGEST_TEXT], way_out[256];
+};
+
+static void explain(const struct run *run, const struct failure *failure)
+{
+    say("", failure->cause, failure->way_out);
+    if (run->options.json)
+        print_json_error(failure->cause, failure->way_out, failure->code);
+}
+
+static _Noreturn void end_with_failure(const struct run *run, int rank, struct failure *failure)
+{
+    broadcast(rank, failure, sizeof *failure);
+    if (is_leader())
+        explain(run, failure);
+    leave(failure->code);
+}
+
 void fail(const struct run *run, enum exit_code code, const char *way_out, const char *format, ...)
 {
-    char cause[LONGEST_TEXT];
+    struct failure failure = {.code = code};
+    snprintf(failure.way_out, sizeof failure.way_out, "%s", way_out);
+    const int used =
+        is_leader() ? 0 : snprintf(failure.cause, sizeof failure.cause, "rank %d: ", own_rank());
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    vsnprintf(failure.cause + used, sizeof failure.cause - used, format, arguments);
     va_end(arguments);
-    say("", cause, way_out);
-    if (run->options.json)
-        print_json_error(cause, way_out, code);
-    leave(code);
+    end_with_failure(run, meet_ranks(true), &failure);
+}
+
+void agree(const struct run *run)
+{
+    const int failed = meet_ranks(false);
+    if (failed != NO_RANK)
+        end_with_failure(run, failed, &(struct failure){0});
 }
 
 void require(const struct run *run, cgsolve_status status, const char *subject,
@@ -152,7 +182,8 @@ static void explain_failure(const struct run *run)
 enum exit_code give_verdict(const struct run *run)
 {
     if (run->worst.reason != CGSOLVE_CONVERGED) {
-        explain_failure(run);
+        if (is_leader())
+            explain_failure(run);
         return EXIT_NOT_CONVERGED;
     }
     if (run->reference && run->reference_error > run->options.reference_rtol) {
@@ -160,17 +191,21 @@ enum exit_code give_verdict(const struct run *run)
         snprintf(verdict, sizeof verdict,
                  "x differs from %s by %.3g, and --reference-rtol allows %g", run->reference->name,
                  run->reference_error, run->options.reference_rtol);
-        say("", verdict, "");
+        if (is_leader())
+            say("", verdict, "");
         return EXIT_FAR_FROM_REFERENCE;
     }
     return EXIT_OK;
 }
 
+/* The other ranks are within the solver, and cannot be met. The launcher ends them. */
 static void report_foreign_exit(int code, void *run)
 {
     (void)code;
-    fail(run, EXIT_SYSTEM_FAILED, "Try fewer --threads.",
-         "the system ran out of threads or memory");
+    explain(run, &(struct failure){EXIT_SYSTEM_FAILED, "the system ran out of threads or memory",
+                                   "Try fewer --threads."});
+    fflush(stdout);
+    _Exit(EXIT_SYSTEM_FAILED);
 }
 
 void keep_control_of_exit(struct run *run)
@@ -187,5 +222,7 @@ void leave(enum exit_code code)
         perror("cgsolve: cannot write to standard output");
         code = EXIT_SYSTEM_FAILED;
     }
+    broadcast(0, &code, sizeof code);
+    end_ranks();
     _Exit((int)code);
 }

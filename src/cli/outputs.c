@@ -2,10 +2,12 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "messages.h"
 #include "plot.h"
+#include "ranks.h"
 #include "run.h"
 
 enum output { RESULT, EXPORT, PLOT };
@@ -39,7 +41,7 @@ static const cgsolve_output_rules *rules_for(const struct run *run, enum output 
     return &room->rules;
 }
 
-void check_outputs(struct run *run)
+static void check_paths(struct run *run)
 {
     const struct options *options = &run->options;
     struct rules room;
@@ -57,14 +59,49 @@ void check_outputs(struct run *run)
                   options->output);
 }
 
+void check_outputs(struct run *run)
+{
+    if (is_leader())
+        check_paths(run);
+    agree(run);
+}
+
+static void locate_x(struct run *run)
+{
+    const size_t bytes = rank_count() * sizeof *run->x_of_rank;
+    run->x_of_rank =
+        (const double **)require_memory(run, malloc(bytes), bytes, "writing the result");
+    run->x_of_rank[own_rank()] = run->x;
+    agree(run);
+    for (int rank = 0; rank < rank_count(); rank++)
+        broadcast(rank, (void *)&run->x_of_rank[rank], sizeof *run->x_of_rank);
+}
+
+/* Gathers rows of one vector from the ranks that hold them. */
+static int fetch_x(void *context, int64_t vector, int64_t first, int64_t rows, double *values)
+{
+    const struct run *run = context;
+    for (int rank = 0; rank < rank_count(); rank++) {
+        const int64_t start = cgsolve_slab_start(run->rhs->n, rank, rank_count());
+        const int64_t end = cgsolve_slab_start(run->rhs->n, rank + 1, rank_count());
+        const int64_t from = MAX(first, start), to = MIN(first + rows, end);
+        if (from < to)
+            fetch_from_rank(rank, run->x_of_rank[rank] + vector * (end - start) + (from - start),
+                            values + (from - first), (to - from) * sizeof *values);
+    }
+    return 0;
+}
+
 static void describe_solution(struct run *run)
 {
     cgsolve_solution *solution = &run->solution;
     solution->size = sizeof *solution;
     solution->n = run->rhs->n;
     solution->count = run->rhs->count;
-    solution->x = run->x;
-    solution->like = run->rhs;
+    solution->x = run->rhs->rows == run->rhs->n ? run->x : NULL;
+    solution->fetch = fetch_x;
+    solution->context = run;
+    solution->like = run->rhs->file;
     solution->each_history = (const double *const *)run->each.history;
     solution->each_status = run->each.status;
     solution->each_iterations = run->each.iterations;
@@ -80,7 +117,7 @@ static void describe_solution(struct run *run)
     solution->device = run->device_info.name;
     solution->precision = cgsolve_precision_name(run->options.setup.precision);
     solution->preconditioner = cgsolve_preconditioner_name(run->worst.preconditioner);
-    solution->matrix = run->matrix->name;
+    solution->matrix = run->matrix.name;
     solution->rhs = run->rhs->name;
     solution->reference_error = run->reference ? &run->reference_error : NULL;
 }
@@ -125,9 +162,8 @@ static void write_aside(const struct run *run, cgsolve_solution solution,
     fail(run, EXIT_SYSTEM_FAILED, way_out, "%s", cause->message);
 }
 
-void write_outputs(struct run *run)
+static void write_files(struct run *run)
 {
-    describe_solution(run);
     const struct options *options = &run->options;
     cgsolve_solution solution = run->solution;
     struct rules room;
@@ -144,4 +180,13 @@ void write_outputs(struct run *run)
         fail(run, EXIT_SYSTEM_FAILED, "x is in the result file all the same.", "%s", error.message);
     if (options->plot)
         write_plot(run);
+}
+
+void write_outputs(struct run *run)
+{
+    locate_x(run);
+    describe_solution(run);
+    if (is_leader())
+        write_files(run);
+    agree(run);
 }

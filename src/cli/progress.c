@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "clock.h"
+#include "ranks.h"
 
 static const double REFRESH_SECONDS = 0.2;
 
@@ -54,7 +55,7 @@ void show_progress(const struct monitor *monitor)
     if (now - last_refresh < REFRESH_SECONDS || monitor->length == monitor->length_at_start)
         return;
     last_refresh = now;
-    if (monitor->run->options.quiet || !isatty(STDERR_FILENO))
+    if (monitor->run->options.quiet || !is_leader() || !isatty(STDERR_FILENO))
         return;
 
     const int64_t iteration = monitor->length - 1, vectors = monitor->run->rhs->count;

@@ -25,7 +25,7 @@ static void print_system(const struct run *run)
     const cgsolve_solver_info *info = &run->solver_info;
     printf("matrix          %s (%s), n = %" PRId64 ", %" PRId64 " nonzero%s on %" PRId64
            " diagonal%s\n",
-           as_one_line(run->matrix->name).chars, run->matrix->layout, info->n, info->nonzeros,
+           as_one_line(run->matrix.name).chars, run->matrix.layout, info->n, info->nonzeros,
            plural(info->nonzeros), info->diagonals, plural(info->diagonals));
     printf("rhs             %s", as_one_line(run->rhs->name).chars);
     if (run->rhs->count > 1)
@@ -43,6 +43,9 @@ static void print_device(const struct run *run)
         printf(", then double");
     print_detail(run->device_info.why);
     putchar('\n');
+    if (run->device_info.ranks > 1)
+        printf("ranks           %" PRId64 ", joined by %s\n", run->device_info.ranks,
+               transport_of(run));
 }
 
 /* The detail is of the one that the solver holds now, so it follows that name. */

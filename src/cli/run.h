@@ -35,12 +35,25 @@ struct outcomes {
     double *tolerance;
 };
 
+struct matrix {
+    const char *name, *layout;
+    cgsolve_matrix own; /* this rank's rows */
+};
+
+/* This rank has `rows` of the n values of each, from `first` on. */
+struct vectors {
+    const char *name;
+    int64_t n, count, first, rows;
+    const double *values;
+    const cgsolve_file_vectors *file; /* on rank 0, for their shape */
+};
+
 struct run {
     struct options options;
     double started;
 
-    cgsolve_file_matrix *matrix;
-    cgsolve_file_vectors *rhs, *guess, *reference, *coordinates;
+    struct matrix matrix;
+    const struct vectors *rhs, *guess, *reference, *coordinates;
 
     struct opening opening;
     cgsolve_device *device;
@@ -49,8 +62,9 @@ struct run {
     cgsolve_solver_info solver_info; /* as of the last solve, which may change the preconditioner */
     cgsolve_preconditioner first_preconditioner;
 
-    void *reserve; /* memory that is kept from the solver, for writing the result */
-    double *x;
+    void *reserve;            /* memory that is kept from the solver, for writing the result */
+    double *x;                /* this rank's rows */
+    const double **x_of_rank; /* where each rank has its own */
     struct outcomes each;
     cgsolve_result worst; /* each member is the worst over the right-hand sides */
     int64_t worst_vector; /* the first that ended for worst.reason */
@@ -62,7 +76,14 @@ struct run {
     int warning_count;
 };
 
-/* A stage that fails explains why and ends the program: see messages.h. */
+/* How vectors travel between several ranks. */
+static inline const char *transport_of(const struct run *run)
+{
+    return run->device_info.gpu_to_gpu ? "NCCL" : "MPI";
+}
+
+/* Every rank goes through them. A stage that fails explains why and ends the program: see
+ * messages.h. */
 void check_outputs(struct run *run);
 void start_opening_device(struct run *run);
 void read_inputs(struct run *run);

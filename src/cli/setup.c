@@ -4,20 +4,21 @@
 
 #include "clock.h"
 #include "messages.h"
+#include "ranks.h"
 #include "run.h"
 
 static void *open_device(void *argument)
 {
     struct run *run = argument;
-    run->opening.status = cgsolve_device_open(run->options.device_name, &run->options.device,
-                                              &run->device, &run->opening.error);
+    run->opening.status = open_on_ranks(run->options.device_name, &run->options.device,
+                                        &run->device, &run->opening.error);
     return NULL;
 }
 
 /* Starting CUDA takes about as long as reading a large system, so the two run side by side. */
 void start_opening_device(struct run *run)
 {
-    run->opening.on_thread = strcmp(run->options.device_name, "cpu") != 0 &&
+    run->opening.on_thread = may_open_on_thread() && strcmp(run->options.device_name, "cpu") != 0 &&
                              pthread_create(&run->opening.thread, NULL, open_device, run) == 0;
 }
 
@@ -35,7 +36,7 @@ static void await_device(struct run *run)
 
 static cgsolve_status create_solver(struct run *run, cgsolve_error *error)
 {
-    cgsolve_matrix matrix = *run->matrix->matrix;
+    cgsolve_matrix matrix = run->matrix.own;
     if (matrix.triangle == CGSOLVE_BOTH)
         matrix.triangle = run->options.triangle;
     return cgsolve_solver_create(run->device, &matrix, &run->options.setup, &run->solver, error);
@@ -43,8 +44,10 @@ static cgsolve_status create_solver(struct run *run, cgsolve_error *error)
 
 static bool may_move_to_cpu(const struct run *run, cgsolve_status status)
 {
-    return (status == CGSOLVE_NO_MEMORY || status == CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER) &&
-           run->device_info.gpu >= 0 && strcmp(run->options.device_name, "auto") == 0;
+    bool may = (status == CGSOLVE_NO_MEMORY || status == CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER) &&
+               run->device_info.gpu >= 0 && strcmp(run->options.device_name, "auto") == 0;
+    broadcast(0, &may, sizeof may); /* hosts may differ */
+    return may;
 }
 
 static void move_to_cpu(struct run *run, cgsolve_status status, const cgsolve_error *error)
@@ -62,6 +65,7 @@ void set_up_solver(struct run *run)
 {
     enum { RESERVE = 16 << 20 };
     run->reserve = require_memory(run, malloc(RESERVE), RESERVE, "writing the result");
+    agree(run);
     await_device(run);
     cgsolve_error error;
     cgsolve_status status = create_solver(run, &error);
@@ -70,7 +74,7 @@ void set_up_solver(struct run *run)
         status = create_solver(run, &error);
     }
     require(run, status,
-            status == CGSOLVE_INVALID_COORDINATES ? run->coordinates->name : run->matrix->name,
+            status == CGSOLVE_INVALID_COORDINATES ? run->coordinates->name : run->matrix.name,
             &error);
 
     cgsolve_solver_info *info = &run->solver_info;
@@ -81,7 +85,7 @@ void set_up_solver(struct run *run)
     run->solution.read_seconds = seconds_now() - run->started - info->setup_seconds;
     if (run->options.triangle != CGSOLVE_BOTH && info->n > 1 && info->half_bandwidth == 0)
         warn_user(run, "%s: the triangle that --triangle names holds only the diagonal",
-                  run->matrix->name);
+                  run->matrix.name);
 }
 
 static void keep_text(const struct run *run, const char **text)
@@ -99,6 +103,7 @@ void release_solver(struct run *run)
     keep_text(run, &run->device_info.hardware);
     keep_text(run, &run->device_info.why);
     keep_text(run, &run->worst.explanation);
+    agree(run);
     cgsolve_solver_destroy(run->solver);
     cgsolve_device_close(run->device);
 }

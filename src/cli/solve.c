@@ -5,6 +5,7 @@
 #include "messages.h"
 #include "monitor.h"
 #include "progress.h"
+#include "ranks.h"
 #include "run.h"
 
 static void *one_for_each(const struct run *run, size_t size)
@@ -25,13 +26,24 @@ static void allocate_outcomes(struct run *run)
     each->tolerance = one_for_each(run, sizeof *each->tolerance);
 }
 
-/* A long double holds the square of any double. */
-static long double norm(const double *values, int64_t n)
+/* |a - b| over all ranks, or |a| if b is NULL. They add in turn, as one process would. A long
+ * double holds the square of any double. */
+static long double distance(const double *a, const double *b, int64_t rows)
 {
     long double sum = 0;
-    for (int64_t i = 0; i < n; i++)
-        sum += (long double)values[i] * values[i];
+    for (int rank = 0; rank < rank_count(); rank++) {
+        for (int64_t i = 0; rank == own_rank() && i < rows; i++) {
+            const long double gap = (long double)a[i] - (b ? b[i] : 0);
+            sum += gap * gap;
+        }
+        broadcast(rank, &sum, sizeof sum);
+    }
     return sqrtl(sum);
+}
+
+static long double norm(const double *values, int64_t rows)
+{
+    return distance(values, NULL, rows);
 }
 
 static cgsolve_result *solve_each(struct run *run, struct monitor *monitors)
@@ -45,18 +57,23 @@ static cgsolve_result *solve_each(struct run *run, struct monitor *monitors)
 
     cgsolve_result *results = one_for_each(run, sizeof *results);
     results->size = sizeof *results;
+    agree(run);
     cgsolve_error error;
     const cgsolve_status status = cgsolve_solve_many(run->solver, run->rhs->count, run->rhs->values,
                                                      run->x, &options, results, &error);
     require(run, status,
             (run->guess && status == CGSOLVE_INVALID_GUESS ? run->guess : run->rhs)->name, &error);
+    for (int64_t v = 0; v < run->rhs->count; v++)
+        if (monitors[v].bytes_refused)
+            require_memory(run, NULL, monitors[v].bytes_refused, "the history");
+    agree(run);
     return results;
 }
 
 static void keep_outcome(struct run *run, const struct monitor *monitor,
                          const cgsolve_result *result)
 {
-    const int64_t v = monitor->vector, n = run->rhs->n;
+    const int64_t v = monitor->vector, rows = run->rhs->rows;
     run->each.history[v] = monitor->history;
     run->each.tolerance[v] = monitor->tolerance;
     run->each.status[v] = cgsolve_reason_name(result->reason);
@@ -65,7 +82,7 @@ static void keep_outcome(struct run *run, const struct monitor *monitor,
     run->each.imbalance[v] = result->imbalance;
     if (result->imbalance > 0)
         run->each.relative_imbalance[v] =
-            (double)(result->imbalance / norm(run->rhs->values + v * n, n));
+            (double)(result->imbalance / norm(run->rhs->values + v * rows, rows));
 }
 
 static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
@@ -95,21 +112,18 @@ static void keep_worst(struct run *run, int64_t v, const cgsolve_result *result)
 }
 
 /* |x - reference| / |reference| */
-static double relative_distance(const double *x, const double *reference, int64_t n)
+static double relative_distance(const double *x, const double *reference, int64_t rows)
 {
-    long double distance = 0;
-    for (int64_t i = 0; i < n; i++) {
-        const long double gap = (long double)x[i] - reference[i];
-        distance += gap * gap;
-    }
-    return distance == 0 ? 0 : (double)(sqrtl(distance) / norm(reference, n));
+    const long double gap = distance(x, reference, rows);
+    return gap == 0 ? 0 : (double)(gap / norm(reference, rows));
 }
 
 static void compare_with_reference(struct run *run)
 {
-    const int64_t n = run->rhs->n;
+    const int64_t rows = run->rhs->rows;
     for (int64_t v = 0; v < run->rhs->count; v++) {
-        const double error = relative_distance(run->x + v * n, run->reference->values + v * n, n);
+        const double error =
+            relative_distance(run->x + v * rows, run->reference->values + v * rows, rows);
         run->reference_error = fmax(run->reference_error, error);
     }
 }
