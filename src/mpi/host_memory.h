@@ -6,7 +6,7 @@
 
 #include "cgsolve.h"
 
-enum tag { DATA_TAG };
+enum tag { DATA_TAG, ALARM_TAG };
 
 /* Between MPI_Init and MPI_Finalize. At other times MPI aborts on most calls. */
 bool mpi_is_running(void);

@@ -4,27 +4,45 @@
 #include "cgsolve_mpi.h"
 #include "common/sized_struct.h"
 #include "mpi/cores.h"
+#include "mpi/gpu_memory.h"
 #include "mpi/host_memory.h"
 
 struct transport {
     MPI_Comm comm;
+    struct gpu_links *links; /* NULL unless the GPUs reach each other by NCCL */
 };
 
 static int reduce(void *context, int64_t *words, int64_t count, int reduction, void *stream)
 {
     const struct transport *transport = context;
-    return stream || !reduce_by_mpi(transport->comm, words, count, reduction);
+    return stream ? !reduce_by_nccl(transport->links, words, count, reduction, stream)
+                  : !reduce_by_mpi(transport->comm, words, count, reduction);
 }
 
 static int exchange(void *context, const cgsolve_message *messages, int count, void *stream)
 {
     const struct transport *transport = context;
-    return stream || !exchange_by_mpi(transport->comm, messages, count);
+    return stream ? !exchange_by_nccl(transport->links, messages, count, stream)
+                  : !exchange_by_mpi(transport->comm, messages, count);
+}
+
+static int connect_gpus(void *context, const char *gpu)
+{
+    struct transport *transport = context;
+    transport->links = link_gpus(transport->comm, gpu);
+    return transport->links != NULL;
+}
+
+static int check_alarm(void *context, int raise)
+{
+    const struct transport *transport = context;
+    return transport->links && links_are_broken(transport->links, raise);
 }
 
 static void close_transport(void *context)
 {
     struct transport *transport = context;
+    unlink_gpus(transport->links);
     if (mpi_is_running())
         MPI_Comm_free(&transport->comm);
     free(transport);
@@ -125,6 +143,8 @@ cgsolve_status cgsolve_mpi_open(MPI_Comm comm, const char *name,
                            .context = transport,
                            .reduce = reduce,
                            .exchange = exchange,
+                           .connect = connect_gpus,
+                           .alarm = check_alarm,
                            .close = close_transport};
     const int cores = find_place(copy, &ranks);
     own.threads = own.threads == 0 ? cores : own.threads;
