@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/cgsolve)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cgsolve)
 
-# Installs the shared and the static form of a library, its header and its pkg-config file.
+# Installs the shared and the static form of a library, its header and its pkg-config file. Any
+# further arguments are the packages that its header needs.
 function(cgsolve_install_library name description static_flags static_packages)
   foreach(target ${name} ${name}_static)
     install(TARGETS ${target} EXPORT ${target} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -16,6 +17,7 @@ function(cgsolve_install_library name description static_flags static_packages)
   # Paths are relative to the file, since the prefix may be chosen as late as `cmake --install`.
   set(pkgconfig_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
   file(RELATIVE_PATH to_includes ${pkgconfig_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  list(JOIN ARGN " " public_packages)
   configure_file(cmake/library.pc.in ${name}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
@@ -26,6 +28,16 @@ if(CGSOLVE_HAS_CUDA)
   string(APPEND solver_flags " ${cuda_runtime} -lstdc++ -ldl -lrt -pthread")
 endif()
 cgsolve_install_library(cgsolve "${PROJECT_DESCRIPTION}" "${solver_flags}" "")
+
+if(CGSOLVE_HAS_MPI)
+  # These work only with the MPI that they were built for, so the .deb leaves them out.
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME mpi)
+  cgsolve_install_library(cgsolve_mpi "cgsolve on many MPI ranks" "-fopenmp -ldl -pthread" ""
+                          cgsolve)
+  install(FILES $<TARGET_FILE:cgsolve_mpi> DESTINATION cgsolve
+          RENAME libcgsolve_mpi.so.${PROJECT_VERSION_MAJOR} COMPONENT python EXCLUDE_FROM_ALL)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cgsolve)
+endif()
 
 if(CGSOLVE_PROGRAMS)
   # By their flags: as packages, `pkg-config --static` would ask for all that they in turn use.

@@ -3,11 +3,16 @@ cmake_minimum_required(VERSION 3.22)
 project(cgsolve_examples LANGUAGES C)
 
 if(NOT TARGET cgsolve::cgsolve)
-  find_package(cgsolve 1 REQUIRED)
+  find_package(cgsolve 1 REQUIRED OPTIONAL_COMPONENTS mpi)
 endif()
 
 add_executable(minimal minimal.c)
 target_link_libraries(minimal PRIVATE cgsolve::cgsolve)
+
+if(TARGET cgsolve::cgsolve_mpi)
+  add_executable(ranks ranks.c)
+  target_link_libraries(ranks PRIVATE cgsolve::cgsolve_mpi)
+endif()
 
 include(CheckLanguage)
 check_language(Fortran)

@@ -10,6 +10,8 @@ export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CTEST_PARALLEL_LEVEL=$JOBS
 # shellcheck disable=SC2034
 BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libhdf5-dev libjansson-dev zlib1g-dev
     libarchive-dev libmatio-dev liblzf-dev hdf5-plugin-lzf)
+# shellcheck disable=SC2034
+MPI_PACKAGES=(libopenmpi-dev openmpi-bin libpetsc-real-dev)
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi

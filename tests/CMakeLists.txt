@@ -28,7 +28,14 @@ function(cgsolve_add_test name)
   endforeach()
 endfunction()
 
+# Followed by a count of ranks and a command.
+set(CGSOLVE_LAUNCH ${CMAKE_COMMAND} -E env MPIEXEC=${MPIEXEC_EXECUTABLE}
+                   ${CMAKE_CURRENT_SOURCE_DIR}/mpi/launch.sh)
+
 add_subdirectory(library)
+if(CGSOLVE_HAS_MPI)
+  add_subdirectory(mpi)
+endif()
 add_subdirectory(io)
 add_subdirectory(tools)
 add_subdirectory(cli)

@@ -5,7 +5,7 @@ checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
-cp "$checkout"/tests/install/consumer/* "$checkout/examples/minimal.c" .
+cp "$checkout"/tests/install/consumer/* "$checkout"/examples/{minimal,ranks}.c .
 
 # expect TEXT COMMAND...: the command succeeds, and prints the text.
 expect() {
@@ -19,6 +19,10 @@ expect() {
 
 solves() {
     expect "converged: x = 1 2 3 4" "$@"
+}
+
+solves_on_ranks() {
+    expect "converged: u(1/2) = 1.0000" "$checkout/tests/mpi/launch.sh" 2 "$@"
 }
 
 # The programs under a prefix make a system, and solve it.

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # prefix.sh BUILD: installs into an empty prefix, and uses it through CMake and pkg-config.
+# MPICC is set if the build has MPI.
 source "$(dirname "$0")/common.sh"
 
 cmake --install "$1" --prefix "$PWD/elsewhere" >/dev/null
@@ -8,12 +9,12 @@ programs_work prefix
 test -s prefix/share/man/man1/cgsolve.1
 lib=$(dirname "$(find "$PWD/prefix" -name libcgsolve.a)")
 
-for name in libcgsolve libcgsolve_io; do
+for name in libcgsolve libcgsolve_io ${MPICC:+libcgsolve_mpi}; do
     expect "[$name.so.1]" readelf -d "$lib/$name.so"
     { nm -D --defined-only "$lib/$name.so" && nm -g --defined-only "$lib/$name.a"; } >symbols
     awk 'NF == 3 && $3 !~ /^cgsolve_/ { print "exported: " $3; bad = 1 } END { exit bad }' symbols
 done
-readelf -d "$lib/libcgsolve.so" | awk '/NEEDED.*(hdf5|libcu)/ { print; bad = 1 } END { exit bad }'
+readelf -d "$lib/libcgsolve.so" | awk '/NEEDED.*(hdf5|libcu|mpi)/ { print; bad = 1 } END { exit bad }'
 
 cmake -S . -B build -DCMAKE_PREFIX_PATH="$PWD/prefix"
 cmake --build build
@@ -25,6 +26,12 @@ expect "n = 400" build/read_static matrix.h5
 export PKG_CONFIG_PATH=$lib/pkgconfig
 pkg-config --cflags --libs cgsolve | xargs cc minimal.c -o shared
 solves env LD_LIBRARY_PATH="$lib" ./shared
+if [[ ${MPICC:-} ]]; then
+    solves_on_ranks build/ranks
+    solves_on_ranks build/ranks_static
+    pkg-config --cflags --libs cgsolve_mpi | xargs "$MPICC" ranks.c -Wl,-rpath,"$lib" -o ranks
+    solves_on_ranks ./ranks
+fi
 rm "$lib"/*.so*
 pkg-config --static --cflags --libs cgsolve | xargs cc minimal.c -o static
 solves ./static
