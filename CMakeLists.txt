@@ -5,6 +5,7 @@ project(cgsolve VERSION 1.0.0 LANGUAGES C
 option(CGSOLVE_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(CGSOLVE_ALL_ARCHITECTURES "Compile for every major GPU architecture from 7.5 up" OFF)
 option(CGSOLVE_MPI "Build cgsolve_mpi if MPI is found" ON)
+option(CGSOLVE_PETSC "With MPI, build the plug-in if PETSc is found" ${PROJECT_IS_TOP_LEVEL})
 option(CGSOLVE_PROGRAMS "Build the programs and cgsolve_io, which need HDF5"
        ${PROJECT_IS_TOP_LEVEL})
 option(CGSOLVE_TESTS "With the programs, build the tests if Check is found" ${PROJECT_IS_TOP_LEVEL})
@@ -31,11 +32,15 @@ endif()
 
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
+include(cmake/petsc.cmake)
 include(cmake/library.cmake)
 
 add_subdirectory(src/solver)
 if(CGSOLVE_HAS_MPI)
   add_subdirectory(src/mpi)
+endif()
+if(CGSOLVE_HAS_PETSC)
+  add_subdirectory(src/petsc)
 endif()
 if(CGSOLVE_PROGRAMS)
   find_package(PkgConfig REQUIRED)

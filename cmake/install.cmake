@@ -36,6 +36,9 @@ if(CGSOLVE_HAS_MPI)
                           cgsolve)
   install(FILES $<TARGET_FILE:cgsolve_mpi> DESTINATION cgsolve
           RENAME libcgsolve_mpi.so.${PROJECT_VERSION_MAJOR} COMPONENT python EXCLUDE_FROM_ALL)
+  if(CGSOLVE_HAS_PETSC)
+    install(TARGETS cgsolve_petsc)
+  endif()
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cgsolve)
 endif()
 

@@ -11,7 +11,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CTEST_PARALLEL_LEVEL=$JOBS
 BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config libhdf5-dev libjansson-dev zlib1g-dev
     libarchive-dev libmatio-dev liblzf-dev hdf5-plugin-lzf)
 # shellcheck disable=SC2034
-MPI_PACKAGES=(libopenmpi-dev openmpi-bin libpetsc-real-dev)
+MPI_PACKAGES=(libopenmpi-dev openmpi-bin libpetsc-real-dev libpetsc3.18-dev-examples)
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
