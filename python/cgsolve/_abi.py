@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_uint32, c_void_p
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ TRIANGLES = (None, "upper", "lower")
 DEVICE_MEMORY = 1
 
 _OMP_PAUSE_SOFT = 1
+_LONGEST_MPI_VERSION = 1 << 16  # MPICH allows 8192 bytes, and Open MPI 256
 _Error = ctypes.c_char * 1024
 _EXCEPTIONS = dict.fromkeys((9, 10), MemoryError) | dict.fromkeys((11, 12, 17), RuntimeError)
 _WAYS_OUT = {
@@ -72,6 +74,7 @@ class Matrix(_Sized):
         ("stride", c_int64),
         ("superdiagonals", c_int64),
         ("product", POINTER(Callback)),
+        ("own_rows", c_int64),
     )
 
 
@@ -207,10 +210,33 @@ if hasattr(library, "omp_pause_resource_all"):
     os.register_at_fork(before=lambda: library.omp_pause_resource_all(_OMP_PAUSE_SOFT))
 
 
-def call(name: str, *arguments: object) -> None:
+@cache
+def mpi_library() -> ctypes.CDLL:
+    """Load libcgsolve_mpi, which lies beside libcgsolve if MPI was found when that was built."""
+    from mpi4py import MPI
+
+    try:
+        loaded = ctypes.CDLL(str(Path(_library_path()).with_name("libcgsolve_mpi.so.1")))
+    except OSError as error:
+        msg = (
+            f"comm needs a cgsolve that is built with MPI: install MPI, and then cgsolve ({error})"
+        )
+        raise ImportError(msg) from None
+
+    version = ctypes.create_string_buffer(_LONGEST_MPI_VERSION)
+    loaded.MPI_Get_library_version(version, ctypes.byref(c_int()))
+    ours, theirs = version.value.decode(), MPI.Get_library_version().rstrip("\0")
+    if ours != theirs:
+        msg = f"cgsolve is built for {ours[:32]!r}, but mpi4py runs on {theirs[:32]!r}"
+        raise ImportError(msg)
+    loaded.cgsolve_mpi_open_handle.argtypes = (c_int, *library.cgsolve_device_open.argtypes)
+    return loaded
+
+
+def call(name: str, *arguments: object, within: ctypes.CDLL = library) -> None:
     """Call a function that can fail, and raise its error."""
     error = _Error()
-    if status := getattr(library, f"cgsolve_{name}")(*arguments, error):
+    if status := getattr(within, f"cgsolve_{name}")(*arguments, error):
         message = error.value.decode(errors="replace") + _WAYS_OUT.get(status, "")
         raise _EXCEPTIONS.get(status, ValueError)(message)
 

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from ctypes import c_void_p
+from typing import Any
 
 from . import _abi, _driver
 from ._abi import call, library
@@ -22,7 +23,7 @@ class Device:
 
     def __init__(self, name: str, threads: int) -> None:
         self.handle = c_void_p()
-        call("device_open", name.encode(), _abi.DeviceOptions(threads=threads), self.handle)
+        self._open(name.encode(), _abi.DeviceOptions(threads=threads), self.handle)
         info = _abi.DeviceInfo()
         library.cgsolve_device_describe(self.handle, info)
         self.name: str = info.name.decode()
@@ -31,6 +32,9 @@ class Device:
         self.peak_bytes = 0
         self._asked_name, self._threads = name, _thread_count(threads)
         self._process = os.getpid()
+
+    def _open(self, *arguments: object) -> None:
+        call("device_open", *arguments)
 
     def serves(self, name: str, threads: int) -> bool:
         """Whether opening a device with these arguments would give one like this."""
@@ -60,6 +64,21 @@ class Device:
 
     def _close(self) -> None:
         library.cgsolve_device_close(self.handle)
+
+
+class MpiDevice(Device):
+    """A handle on all ranks of a communicator, which open and release it together."""
+
+    def __init__(self, name: str, threads: int, comm: Any) -> None:
+        self._comm = comm
+        super().__init__(name, threads)
+
+    def _open(self, *arguments: object) -> None:
+        call("mpi_open_handle", self._comm.py2f(), *arguments, within=_abi.mpi_library())
+
+    def release(self) -> None:
+        """Close it, since the ranks might not agree on which idle handles to keep."""
+        self._close()
 
 
 # Oldest first. A lock would deadlock the garbage collector, which may release a device at any

@@ -7,6 +7,7 @@ from . import _abi
 from ._arrays import COMPLEX, Array, dense, is_complex
 from ._devices import Device
 from ._kinds import Coo, Kind, kind_of
+from ._ranks import Rows
 
 _VALUE_TYPES = {"float64": 0, "float32": 1}  # cgsolve_precision
 _INDEX_TYPES = {"int64": 1, "int32": 0}  # cgsolve_index_type
@@ -18,6 +19,13 @@ def square_size(a: Any, name: str) -> int:
         msg = f"{name} must be a square matrix: expected 2-D with equal sides, not {tuple(a.shape)}"
         raise ValueError(msg)
     return int(a.shape[0])
+
+
+def require_shape(a: Any, shape: tuple[int, int]) -> None:
+    """Check a rank's part of A."""
+    if tuple(a.shape) != shape:
+        msg = f"with comm, this rank's A must have the shape {shape}, not {tuple(a.shape)}"
+        raise ValueError(msg)
 
 
 def kind_of_matrix(a: Any) -> Kind:
@@ -35,6 +43,14 @@ def _require_length(member: str, array: Any, length: int) -> None:
 def _nonzeros(a: Any, xp: Any) -> Coo:
     row, col = xp.where(a != 0)
     return Coo(a.shape, row, col, a[row, col])
+
+
+def _in_whole_system(a: Any, rows: Rows, xp: Any) -> Coo:
+    """Number a rank's rows as the whole system does."""
+    row, col = a.row, a.col
+    if 2 * rows.total >= 2**31:  # twice, for a real form
+        row, col = xp.asarray(row, dtype=xp.int64), xp.asarray(col, dtype=xp.int64)
+    return Coo((rows.own, rows.total), row + rows.first, col, a.data)
 
 
 def _real_form(a: Any, xp: Any) -> Coo:
@@ -55,19 +71,26 @@ def _real_form(a: Any, xp: Any) -> Coo:
 class Matrix:
     """A descriptor of a matrix, with the arrays that it points into."""
 
-    def __init__(self, a: Any, dtype: str, triangle: int, device: Device) -> None:
+    def __init__(
+        self, a: Any, dtype: str, triangle: int, device: Device, rows: Rows | None = None
+    ) -> None:
         kind = kind_of_matrix(a)
         is_sparse = isinstance(a, Coo) or kind.is_sparse(a)
         if not isinstance(a, Coo):
             a = kind.sparse(a, "A") if is_sparse else kind.dense(a, "A")
-        square_size(a, "A")
+        if rows is None:
+            square_size(a, "A")
+        else:
+            require_shape(a, (rows.own, rows.total))
         self._device = device
         self._arrays: list[Array] = []
 
         with kind.current():
             a = a if is_sparse else _nonzeros(a, kind.xp)
+            if rows is not None and (a.format != "csr" or dtype == COMPLEX):
+                a = _in_whole_system(a.tocoo(), rows, kind.xp)
             a = _real_form(a.tocoo(), kind.xp) if dtype == COMPLEX else a
-            self.descriptor = _abi.Matrix(n=a.shape[0], triangle=triangle)
+            self.descriptor = _abi.Matrix(n=a.shape[1], own_rows=a.shape[0], triangle=triangle)
             if a.format == "dia" and a.data.size:
                 self._take_diagonals(a)
             elif a.format in ("csr", "csc"):
@@ -96,7 +119,7 @@ class Matrix:
 
     def _take_compressed(self, a: Any) -> None:
         matrix_format, member = (_abi.CSR, "columns") if a.format == "csr" else (_abi.CSC, "rows")
-        _require_length("indptr", a.indptr, self.descriptor.n + 1)
+        _require_length("indptr", a.indptr, self.descriptor.own_rows + 1)
         values = self._take_values(matrix_format, a.data)
         pointers = self._point("pointers", a.indptr, *_INDEX_TYPES)
         indices = self._point(member, a.indices, *_INDEX_TYPES)

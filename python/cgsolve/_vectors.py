@@ -22,10 +22,12 @@ class Space:
         return self.n * (16 if self.dtype == COMPLEX else 8)
 
     def count(self, vectors: Array) -> int:
+        if self.n == 0:  # a rank without rows has only the shape to go by
+            return max(vectors.shape[0], 1) if len(vectors.shape) == 2 else 1
         return vectors.size // self.n
 
-    def addresses(self, vectors: Array) -> range:
-        return range(vectors.address, vectors.address + vectors.bytes, self.bytes)
+    def addresses(self, vectors: Array) -> list[int]:
+        return [vectors.address + v * self.bytes for v in range(self.count(vectors))]
 
     def take(self, array: Any, name: str, counts: tuple[int, ...] = ()) -> Array:
         """Take n values in any shape, or a block. `counts` limits the number of vectors."""

@@ -34,6 +34,13 @@ add_test(NAME python COMMAND ${python} -m pytest -q -rs WORKING_DIRECTORY ${PROJ
 set_tests_properties(python example.python PROPERTIES
                      SKIP_REGULAR_EXPRESSION "No module named '?(pytest|numpy|scipy)")
 
+if(CGSOLVE_HAS_MPI)
+  add_test(NAME python.ranks WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${CGSOLVE_LAUNCH} 3 ${python} -m pytest -q -x python/tests/ranks.py)
+  set_tests_properties(python.ranks PROPERTIES SKIP_REGULAR_EXPRESSION
+                       "No module named '?(pytest|numpy|scipy|mpi4py);ImportError: cgsolve is built for")
+endif()
+
 # scripts/test makes this environment, which has PyTorch, JAX and a recent SciPy.
 set(frameworks ${PROJECT_BINARY_DIR}/frameworks/bin/python)
 if(EXISTS ${frameworks})

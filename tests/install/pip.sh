@@ -14,6 +14,9 @@ installs() {
 }
 
 venv/bin/pip wheel --quiet --no-deps "$checkout"
+if command -v mpicc >/dev/null; then
+    expect libcgsolve_mpi.so.1 venv/bin/python -m zipfile --list cgsolve-*.whl
+fi
 installs cgsolve-*.whl
 installs "git+file://$checkout"
 installs --editable "$checkout"
