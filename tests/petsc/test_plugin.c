@@ -237,8 +237,8 @@ static void test_error(void)
     CALL(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
     EXPECT(KSPSetUp(s.ksp) == PETSC_ERR_ARG_WRONG);
     CALL(PetscPopErrorHandler());
-    char *message;
-    CALL(PetscErrorMessage(PETSC_ERR_ARG_WRONG, NULL, &message));
+    const char *message;
+    CALL(PetscErrorMessage(PETSC_ERR_ARG_WRONG, NULL, (void *)&message)); /* const came later */
     expect(strstr(message, "symmetric"), __FILE__, __LINE__, message);
     destroy(&s);
 }
