@@ -48,6 +48,7 @@ add_kernels(matrix 64 matrix/intake.cu)
 target_sources(cgsolve_matrix_f64 PRIVATE matrix/intake.c)
 add_kernels(sorting 64)
 add_kernels(known 64)
+add_kernels(ranks 64)
 add_kernels(callers 64)
 add_kernels(sharing 64)
 target_sources(cgsolve_sharing_f64 PRIVATE sharing/shared_slices.c)
@@ -59,6 +60,7 @@ add_kernels(cholesky 64 cholesky/factor_chunks.cu cholesky/solve_chunks.cu chole
 target_sources(cgsolve_cholesky_f64 PRIVATE cholesky/factor_chunks.c cholesky/solve_chunks.c)
 add_objects(cgsolve_runtime runtime/arena.c runtime/call.c runtime/plan.c runtime/queue.c
             runtime/step.c runtime/threads.c
+            runtime/census.c runtime/move.c runtime/ranks.c runtime/route.c runtime/share.c
             cpu/backend.c cpu/pool.c cpu/tiles.c cpu/wave.c blas/sliced_spmv.c cg/scalars.c
             CUDA cuda/backend.c cuda/context.c cuda/copy.c cuda/rewrites.c cuda/run.c
             cuda/finish.cu cg/scalars.cu)

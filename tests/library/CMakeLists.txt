@@ -19,6 +19,8 @@ foreach(name amg blas callbacks cholesky honesty interface known_values many mem
   cgsolve_add_test(${name} SOURCES test_${name}.c LIBRARIES ${libraries} DEVICES cpu cuda)
 endforeach()
 cgsolve_add_test(intake SOURCES test_intake.c LIBRARIES ${libraries} DEVICES cpu cuda)
+cgsolve_add_test(ranks SOURCES test_ranks.c on_ranks.c LIBRARIES ${libraries} cgsolve_thread_ranks
+                 DEVICES cpu cuda)
 cgsolve_add_test(verdict SOURCES test_verdict.c LIBRARIES ${libraries})
 cgsolve_add_test(waves SOURCES test_waves.c LIBRARIES ${libraries})
 cgsolve_add_test(limits SOURCES test_limits.c LIBRARIES ${libraries})

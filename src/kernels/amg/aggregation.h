@@ -22,6 +22,11 @@ ROW uint32_t key_of(int row)
     return key ^ key >> 13;
 }
 
+ROW int name_of(const struct aggregation *in, int i)
+{
+    return i + in->renaming;
+}
+
 /* A hub would gather rows from far apart, so it is an aggregate of its own. */
 ROW struct row assign_role_row(const struct aggregation *in, int i, int form)
 {
@@ -35,7 +40,7 @@ ROW struct row assign_role_row(const struct aggregation *in, int i, int form)
         const bool left_out = strongest == 0 || in->of.m.row_sums[i] >= DOMINANT * in->of.norms[i];
         const bool hub = length_of(a, i) > in->hub_length;
         in->strongest[i] = left_out || hub ? INFINITY : strongest;
-        in->aggregate[i] = left_out ? LEFT_OUT : hub ? i : FREE;
+        in->aggregate[i] = left_out ? LEFT_OUT : hub ? name_of(in, i) : FREE;
     }
     return empty_row();
 }
@@ -192,12 +197,12 @@ ROW struct row join_row(const struct aggregation *in, int i, UNUSED int form)
         }
         const int best = greatest_pull(&pulls, 0, 0);
         aggregate = best >= 0                            ? pulls.aggregate[best]
-                    : in->joining == BY_LEANING_OR_ALONE ? i
+                    : in->joining == BY_LEANING_OR_ALONE ? name_of(in, i)
                                                          : FREE;
     }
     in->next_aggregate[i] = aggregate;
     if (in->joining == BY_LEANING_OR_ALONE)
-        in->numbers[i] = aggregate == i;
+        in->numbers[i] = aggregate == name_of(in, i);
     return empty_row();
 }
 

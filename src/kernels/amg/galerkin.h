@@ -4,15 +4,20 @@
 #include "kernels/amg/transfer.h"
 
 /* Of each pair, the entry in the row with the lesser bound is the more accurate, and stands. */
+ROW bool stands(const float *bounds, int i, int j)
+{
+    return bounds[i] < bounds[j] || (bounds[i] == bounds[j] && i < j);
+}
+
+/* A ghost's row is empty. */
 ROW struct row symmetrise_row(const struct sparse_product *in, int i, int form)
 {
     const struct sparse *a = &in->out;
-    const float bound = in->bounds[i];
     FOR_PLACES(at, a->starts[i], a->starts[i + 1], own_team(form)) {
         const int j = a->columns[at];
         if (j == i)
             a->values[at] = 0;
-        else if (bound < in->bounds[j] || (bound == in->bounds[j] && i < j))
+        else if (stands(in->bounds, i, j) && length_of(a, j) > 0)
             a->values[a->starts[j] + find_column(a, j, i)] = a->values[at];
     }
     return empty_row();
@@ -71,6 +76,8 @@ ROW struct row coarse_blocks_row(const struct block_product *in, int i, int form
 {
     const struct sparse *t = &in->p.transpose, *coarse = &in->coarse;
     const int size = size_in(form), fine_size = in->p.fine_size;
+    if (length_of(coarse, i) == 0)
+        return empty_row();
     FOR_LANES(entry, find_column(coarse, i, i), length_of(coarse, i), own_team(form)) {
         const int j = coarse->columns[coarse->starts[i] + entry];
         float sum[LARGEST_BLOCK][LARGEST_BLOCK] = EMPTY;
@@ -90,8 +97,11 @@ ROW struct row coarse_blocks_row(const struct block_product *in, int i, int form
         const struct block out = block_at(coarse, i, entry, size, size);
         const struct block mirror = block_at(coarse, j, find_column(coarse, j, i), size, size);
         FOR_BLOCK(r, c, size)
-            if (j != i || r <= c)
-                out.values[r * out.pitch + c] = mirror.values[c * mirror.pitch + r] = sum[r][c];
+            if (j != i || r <= c) {
+                out.values[r * out.pitch + c] = sum[r][c];
+                if (mirror.pitch > 0)
+                    mirror.values[c * mirror.pitch + r] = sum[r][c];
+            }
     }
     return empty_row();
 }

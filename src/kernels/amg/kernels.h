@@ -3,6 +3,7 @@
 
 #include "kernels/amg/sparse.h"
 #include "kernels/matrix/matrix.h"
+#include "kernels/ranks/numbering.h"
 
 /* (Ax)_i = row_sums_i x_i + sum of a_ij (x_j - x_i). Keeping row sums instead of the diagonal keeps
  * a singular matrix exactly singular in float. A diagonal entry, if stored, is 0. With blocks there
@@ -73,6 +74,21 @@ struct aggregation {
     int *aggregate, *next_aggregate;
     enum joining joining;
     int64_t *numbers;
+    int renaming; /* on several ranks: what turns an own row into its number in the whole system */
+};
+
+/* What each row claims, and the greatest claim within one strong step of it. */
+struct claiming {
+    struct aggregation of;
+    int64_t *claims, *nearby;
+};
+
+/* A matrix on a window. `all` has its ghosts' rows too, with the whole system's columns. */
+struct mirroring {
+    struct sparse own, all;
+    struct numbering rows;
+    const float *bounds;
+    int size;
 };
 
 struct weighing {
@@ -80,7 +96,8 @@ struct weighing {
     bool smoothed; /* or else a row follows its own aggregate alone */
     struct prolongation p;
     int64_t *cursors;
-    uint64_t *keys; /* of the transpose's entries: the column above the value's bits */
+    uint64_t *keys;      /* of the transpose's entries: the column above the value's bits */
+    int first_aggregate; /* that the transpose has a row for */
 };
 
 /* out = left times P, with the form BY_P, or else left times right. Until out has columns, this
@@ -126,6 +143,7 @@ struct loading {
     int64_t *list_starts; /* by slot: there is room for as many nodes as its row has entries */
     int *lists;
     int *misfit; /* is set if an entry has no block in the pattern */
+    struct numbering nodes;
 };
 
 /* The total of COUNT_COUPLINGS: the greatest sum of a row's couplings -a_ij > 0, over a_ii. */
@@ -139,7 +157,9 @@ struct node_search {
     int8_t *whole;   /* a row's kind if it is in a whole node, and otherwise -1 */
     int8_t *kinds;
     int64_t *numbers;
-    int *slots, *unknowns;
+    int *slots, *unknowns; /* on several ranks the first are the whole system's, with no inverse */
+    struct numbering rows;
+    int64_t whole_rows;
 };
 
 /* The totals of VOTE_ON_BLOCKS, where total b counts the votes for that size, and of FIND_WHOLE. */
@@ -161,6 +181,7 @@ struct placing {
     const int *unknowns;
     double *positions;
     double scale;
+    double origin[3]; /* the first point of all */
 };
 enum { FIRST_BAD_POSITION, EXTENT };
 
@@ -206,6 +227,13 @@ enum { FIRST_BAD_POSITION, EXTENT };
     KERNEL(JOIN,             join_row,             aggregation,   ONE_FORM,    0)                  \
     KERNEL(NUMBER_AGGREGATES, number_row,          aggregation,   ONE_FORM,    0)                  \
     KERNEL(WEIGH,            weigh_row,            weighing,      ONE_FORM,    0)                  \
+    KERNEL(STAKE_CLAIMS,     stake_claim_row,      claiming,      ONE_FORM,    0)                  \
+    KERNEL(HEAR_CLAIMS,      hear_claims_row,      claiming,      ONE_FORM,    0)                  \
+    KERNEL(SETTLE_CLAIMS,    settle_claim_row,     claiming,      ONE_FORM,    0)                  \
+    KERNEL(EMBED_ROWS,       embed_row,            mirroring,     ONE_FORM,    0)                  \
+    KERNEL(TAKE_MIRRORS,     take_mirrors_row,     mirroring,     ONE_FORM,    0)                  \
+    KERNEL(TAKE_MIRROR_BLOCKS, take_mirror_blocks_row, mirroring, ONE_FORM,    0)                  \
+    KERNEL(COUNT_WEIGHTS,    count_weights_row,    weighing,      ONE_FORM,    0)                  \
     KERNEL(BIN_WEIGHTS,      bin_weights_row,      weighing,      ONE_FORM,    0)                  \
     KERNEL(UNPACK_WEIGHTS,   unpack_weights_row,   weighing,      TEAM_FORMS,  TEAMS)              \
     KERNEL(SYMMETRISE,       symmetrise_row,       sparse_product, TEAM_FORMS, TEAMS)              \

@@ -88,7 +88,7 @@ ROW struct row load_blocks_row(const struct loading *in, int i, int form)
         if (k < length && nodes[k] == other / size)
             first.values[slot % size * first.pitch + k * size + other % size] =
                 narrowed(term.value, in->scale);
-        else
+        else if (is_own(&in->nodes, node))
             *in->misfit = 1;
     }
     return empty_row();

@@ -43,7 +43,9 @@ ROW bool suggests_size(const struct node_search *in, int i, int size, int form)
  * kinds at all, which shows in large positive entries, whatever the numbering. */
 ROW struct row vote_row(const struct node_search *in, int ballot, int form)
 {
-    const int i = (int)((int64_t)(ballot % in->count) * in->a.n / in->count);
+    const int i = own_row_of(&in->rows, ballot % in->count * in->whole_rows / in->count);
+    if (i < 0)
+        return empty_row();
     const int question = ballot / in->count + 1;
     const struct terms terms = terms_of(&in->a, i, form);
     const double diagonal = diagonal_of(&in->a, i, form);
@@ -112,7 +114,7 @@ ROW struct row find_whole_row(const struct node_search *in, int k, UNUSED int fo
         kind--;
     in->whole[k] = (int8_t)kind;
     struct row row = empty_row();
-    row.total[ROWS_IN_WHOLE_NODES] = kind >= 0;
+    row.total[ROWS_IN_WHOLE_NODES] = kind >= 0 && is_own(&in->rows, in->first + k);
     return row;
 }
 
@@ -152,7 +154,8 @@ ROW struct row fill_slots_row(const struct node_search *in, int first, UNUSED in
         const int slot = node * in->size + kind;
         const bool present =
             i < in->count && in->numbers[i + 1] == node + 1 && in->kinds[i] == kind;
-        in->unknowns[slot] = present ? i : -1;
+        if (in->unknowns)
+            in->unknowns[slot] = present ? i : -1;
         if (present)
             in->slots[i++] = slot;
     }
@@ -166,9 +169,8 @@ ROW struct row extent_row(const struct placing *in, int point, UNUSED int form)
         const double value = in->coordinates[(int64_t)point * in->dimensions + axis];
         if (!is_finite(value))
             row.total[FIRST_BAD_POSITION] = flag_row(true, point);
-        else if (is_finite(in->coordinates[axis]))
-            row.total[EXTENT] =
-                larger(row.total[EXTENT], fabs(value / 2 - in->coordinates[axis] / 2));
+        else if (is_finite(in->origin[axis]))
+            row.total[EXTENT] = larger(row.total[EXTENT], fabs(value / 2 - in->origin[axis] / 2));
     }
     return row;
 }
@@ -176,11 +178,11 @@ ROW struct row extent_row(const struct placing *in, int point, UNUSED int form)
 ROW struct row place_node_row(const struct placing *in, int node, UNUSED int form)
 {
     int point = in->by_unknown ? -1 : node;
-    for (int kind = 0; point < 0; kind++)
+    for (int kind = 0; point < 0 && kind < in->size; kind++)
         point = mapped(in->unknowns, node * in->size + kind);
     for (int axis = 0; axis < 3; axis++)
         in->positions[(int64_t)3 * node + axis] =
-            axis < in->dimensions
+            axis < in->dimensions && point >= 0
                 ? in->scale * in->coordinates[(int64_t)point * in->dimensions + axis]
                 : 0;
     return empty_row();

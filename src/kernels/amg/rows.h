@@ -8,6 +8,7 @@
 #define COMPILED_KERNELS LOADING_KERNELS
 #else
 #include "kernels/amg/block_smoother.h"
+#include "kernels/amg/cuts.h"
 #include "kernels/amg/galerkin.h"
 #include "kernels/amg/transfer.h"
 #include "kernels/amg/weights.h"

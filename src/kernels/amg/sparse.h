@@ -10,7 +10,8 @@ struct sparse {
     int64_t *starts;
     int *columns;
     float *values;
-    uint32_t *words; /* the smoother's copy of blocks, as in codes.h; or NULL */
+    uint32_t *words;                 /* the smoother's copy of blocks, as in codes.h; or NULL */
+    int64_t whole_rows, whole_count; /* on all ranks, if it is cut among them; otherwise 0 */
 };
 
 enum { CODES_IN_WORD = 4, MOST_WORDS = 2 };
@@ -25,7 +26,7 @@ CONSTANT int words_for(int size)
 enum { OVERREAD = 8 };
 
 /* A row of the prolongation P. The row's own aggregate comes first. Slots that are not used repeat
- * it with a weight of 0, and a row with no aggregate is all zeros. */
+ * it with a weight of 0, and a row with no aggregate has no weight at all. */
 enum { WEIGHTS = 4 };
 struct __attribute__((aligned(16))) interpolation {
     int column[WEIGHTS];
@@ -71,7 +72,32 @@ ROW struct block block_at(const struct sparse *a, int i, int k, int height, int 
     return block;
 }
 
+static inline int64_t rows_in_all(const struct sparse *a)
+{
+    return a->whole_rows > 0 ? a->whole_rows : a->rows;
+}
+
+static inline int64_t count_in_all(const struct sparse *a)
+{
+    return a->whole_rows > 0 ? a->whole_count : a->count;
+}
+
+/* For rows with so many terms to an entry. Their mean on all ranks is a part of the order of sums.
+ */
+static inline struct shape teams_for(const struct sparse *a, int terms)
+{
+    const int64_t mean = a->rows > 0 ? count_in_all(a) * terms / rows_in_all(a) : 0;
+    return team_shape(a->rows, F32, mean * a->rows, a->starts);
+}
+
 static inline struct shape teams_on(const struct sparse *a)
 {
-    return team_shape(a->rows, F32, a->count, a->starts);
+    return teams_for(a, 1);
+}
+
+static inline struct shape rows_on(const struct sparse *a)
+{
+    struct shape rows = vector_shape(a->rows, F32);
+    rows.row_cost = teams_on(a).row_cost;
+    return rows;
 }

@@ -47,35 +47,52 @@ ROW float smooth_weights(const struct aggregation *in, int i, struct interpolati
     return step * leak;
 }
 
-/* Also counts the entries of the transpose's rows. */
+/* The row of the transpose that a weight goes to, or -1. */
+ROW int transposed_row(const struct weighing *in, const struct interpolation *p, int s)
+{
+    const int row = p->column[s] - in->first_aggregate;
+    return p->weight[s] > 0 && row >= 0 && row < in->p.transpose.rows ? row : -1;
+}
+
+ROW void count_weights(const struct weighing *in, const struct interpolation *p)
+{
+    FOR_UNROLLED(int s = 0; s < WEIGHTS; s++)
+        if (transposed_row(in, p, s) >= 0)
+            count_one(&in->p.transpose.starts[transposed_row(in, p, s)]);
+}
+
+/* Also counts the entries of the transpose's rows, if it has any yet. */
 ROW struct row weigh_row(const struct weighing *in, int i, UNUSED int form)
 {
     const int own = in->of.aggregate[i];
     struct interpolation p = EMPTY;
     float deficit = 1;
+    FOR_UNROLLED(int s = 0; s < WEIGHTS; s++)
+        p.column[s] = own >= 0 ? own : in->first_aggregate;
     if (own >= 0) {
-        FOR_UNROLLED(int s = 0; s < WEIGHTS; s++)
-            p.column[s] = own;
         p.weight[0] = 1;
         deficit =
             in->smoothed && in->of.strongest[i] <= FLT_MAX ? smooth_weights(&in->of, i, &p) : 0;
     }
     in->p.rows[i] = p;
-    FOR_UNROLLED(int s = 0; s < WEIGHTS; s++)
-        if (p.weight[s] > 0)
-            count_one(&in->p.transpose.starts[p.column[s]]);
+    count_weights(in, &p);
     return row_storing(in->p.deficit, deficit);
+}
+
+ROW struct row count_weights_row(const struct weighing *in, int i, UNUSED int form)
+{
+    const struct interpolation p = in->p.rows[i];
+    count_weights(in, &p);
+    return empty_row();
 }
 
 ROW struct row bin_weights_row(const struct weighing *in, int i, UNUSED int form)
 {
     const struct interpolation p = in->p.rows[i];
-    FOR_UNROLLED(int s = 0; s < WEIGHTS; s++) {
-        uint32_t bits = 0;
-        memcpy(&bits, &p.weight[s], sizeof bits);
-        if (p.weight[s] > 0)
-            in->keys[count_one(&in->cursors[p.column[s]])] = (uint64_t)i << 32 | bits;
-    }
+    FOR_UNROLLED(int s = 0; s < WEIGHTS; s++)
+        if (transposed_row(in, &p, s) >= 0)
+            in->keys[count_one(&in->cursors[transposed_row(in, &p, s)])] =
+                (uint64_t)i << 32 | word_of(p.weight[s]);
     return empty_row();
 }
 

@@ -37,7 +37,7 @@ enum { LARGEST_IN, FIRST_BAD_IN };
            PURE | SUMS(SQUARES, MAGNIFIED_SQUARES, ENERGY, TERM_SQUARES) |                         \
            MAXIMA(NOISE, LARGEST_CHANGE, LARGEST_X))                                               \
     KERNEL(SURVEY_INPUT,  survey_input_row,  conversion, ONE_FORM,                                 \
-           PURE | MAXIMA(LARGEST_IN, FIRST_BAD_IN))                                                \
+           PURE | MAXIMA(LARGEST_IN) | FLAGS(FIRST_BAD_IN))                                        \
     KERNEL(CONVERT,       convert_row,       conversion, ONE_FORM, 0)
 // clang-format on
 

@@ -135,8 +135,8 @@ enum { ORDINARY = OWN_FLAG << 3 };
 
 #define RESTART_KERNELS(KERNEL)                                                                    \
     KERNEL(SURVEY_RHS,     survey_rhs_row,     restart, SURVEYING_FORMS,                           \
-           PURE | MAXIMA(RHS_LARGEST, RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS,                   \
-                         RHS_FIRST_UNSOLVABLE))                                                    \
+           PURE | MAXIMA(RHS_LARGEST) |                                                            \
+           FLAGS(RHS_FIRST_NOT_FINITE, RHS_FIRST_BAD_GUESS, RHS_FIRST_UNSOLVABLE))                 \
     KERNEL(START,          start_row,          restart, STARTING_FORMS,                            \
            PURE | SUMS(B_SQUARES, SOFT_B_SQUARES))                                                 \
     KERNEL(BEGIN_MIXED,    begin_mixed_row,    restart, PADDING_FORMS, PURE)                       \

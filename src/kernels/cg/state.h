@@ -72,7 +72,8 @@ struct cg_state {
     int stop, refused, skip_check, skip_accept, skip_known;
 
     /* The whole system, in units in which the given b is near 1. */
-    int first_bad_b, first_bad_guess, first_unsolvable, given_exponent, b_exponent;
+    int64_t first_bad_b, first_bad_guess, first_unsolvable;
+    int given_exponent, b_exponent;
     struct power given_out, to_whole, from_whole; /* to the caller's; and from and to the solve's */
     double given_norm, allowed;                   /* the second is the caller's tolerance */
     double known_norm;                            /* of the known rows' residual */

@@ -11,13 +11,26 @@ ROW void mark(uint8_t *marks, int which)
         marks[which] = 1;
 }
 
+ROW struct point point_of_row(const struct fitting *in, int i)
+{
+    if (in->numbers.runs == 0)
+        return point_of(&in->grid, i);
+    const int64_t row = global_of(&in->numbers, i), line = row / in->grid.side[X_AXIS];
+    const int64_t plane = line / in->grid.side[Y_AXIS];
+    struct point point = EMPTY;
+    point.at[X_AXIS] = (int)(row - line * in->grid.side[X_AXIS]);
+    point.at[Y_AXIS] = (int)(line - plane * in->grid.side[Y_AXIS]);
+    point.at[Z_AXIS] = (int)plane;
+    return point;
+}
+
 /* Marks the direction of each entry on the grid, or that it joins no neighbours. */
 ROW struct row fit_grid_row(const struct fitting *in, int number, int form)
 {
     if (in->marks[FIT_FAILED])
         return empty_row();
     const int i = sampled(number, in->rows, in->a.n), *side = in->grid.side;
-    const struct point from = point_of(&in->grid, i);
+    const struct point from = point_of_row(in, i);
     const struct terms terms = terms_of(&in->a, i, form);
     FOR_TERMS(k, terms, form) {
         if (form != SLICED && k <= terms.count / 2)
@@ -25,7 +38,7 @@ ROW struct row fit_grid_row(const struct fitting *in, int number, int form)
         const struct term term = term_of(&in->a, &terms, k, form);
         if (term.value == 0 || term.column <= i)
             continue;
-        const struct point to = point_of(&in->grid, term.column);
+        const struct point to = point_of_row(in, term.column);
         int direction = CENTRE;
         FOR_AXES(axis) {
             int step = to.at[axis] - from.at[axis];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/multigrid/stencil.h"
+#include "kernels/ranks/numbering.h"
 
 /* What FIT_GRID marks, after the DIRECTIONS that it saw. */
 enum { FIT_WRAPS = DIRECTIONS, FIT_FAILED = FIT_WRAPS + AXES, FIT_MARKS };
@@ -11,6 +12,7 @@ struct fitting {
     struct grid grid;
     int rows; /* fewer than all are a scattered sample */
     uint8_t *marks;
+    struct numbering numbers; /* on several ranks, where the grid is the whole one */
 };
 
 struct finest {
@@ -36,6 +38,11 @@ enum {
 struct surveying {
     struct stencil a;
     int rows; /* fewer than all are a scattered sample */
+
+    /* On several ranks, each leaves the terms of its own points, one total after another. */
+    struct numbering own;
+    int64_t whole;
+    double *terms;
 };
 
 /* The totals of COMPARE_PLANES and of SURVEY_LEVEL. */
@@ -87,6 +94,7 @@ enum { AXIS_SHIFT = 12 };
     KERNEL(SURVEY_LEVEL, survey_level_row, surveying, SURVEY_FORMS,                                \
            PURE | SUMS(X_STRENGTH, Y_STRENGTH, Z_STRENGTH, LEVEL_COUPLED) |                        \
            SUMS(X_FAINT, Y_FAINT, Z_FAINT))                                                        \
+    KERNEL(SURVEY_OWN_POINTS, survey_own_row, surveying, SURVEY_FORMS, 0)                          \
     KERNEL(COMPARE_PLANES, compare_planes_row, surveying, WIDE_STENCILS, PURE | MAXIMA(SOME_DIFFERENCE))
 
 #define COARSENING_KERNELS_IN_RUNS(KERNEL)                                                         \

@@ -6,13 +6,17 @@
 #include "kernels/multigrid/scale.h"
 
 /* Number k of a sample of `count` among n. It comes in short rows, spread by the golden ratio. */
-ROW int sampled(int k, int count, int n)
+ROW int64_t sampled_among(int k, int count, int64_t n)
 {
     enum { TOGETHER = 8 };
     const uint32_t share = (uint32_t)(k / TOGETHER) * 0x9E3779B9U;
-    return count == n
-               ? k
-               : (int)((uint64_t)share * (uint32_t)(n / TOGETHER) >> 32) * TOGETHER + k % TOGETHER;
+    return count == n ? k
+                      : (int64_t)(share * (uint64_t)(n / TOGETHER) >> 32) * TOGETHER + k % TOGETHER;
+}
+
+ROW int sampled(int k, int count, int n)
+{
+    return (int)sampled_among(k, count, n);
 }
 
 typedef struct run surveying_run;
@@ -38,11 +42,11 @@ ROW struct row scale_level_row(const struct surveying *in, const struct run *run
 /* At a point, an axis is faint if another couples this many times as strongly. */
 #define FAINT_RATIO 64
 
-ROW struct row survey_level_row(const struct surveying *in, int i, int form)
+ROW struct row survey_point(const struct surveying *in, int i, int form)
 {
     const struct stencil *a = &in->a;
     struct run run;
-    find_surveying_run(&run, in, sampled(i, in->rows, a->n), form);
+    find_surveying_run(&run, in, i, form);
     float couplings = 0, magnitudes = 0, along[AXES] = EMPTY;
     FOR_LINKS(slot, sign, a, form) {
         const float coupling = link_of(a, &run, 0, slot, sign, form).coupling;
@@ -62,6 +66,20 @@ ROW struct row survey_level_row(const struct surveying *in, int i, int form)
     }
     row.total[LEVEL_COUPLED] = magnitudes > 0;
     return row;
+}
+
+ROW struct row survey_level_row(const struct surveying *in, int k, int form)
+{
+    return survey_point(in, sampled(k, in->rows, in->a.n), form);
+}
+
+ROW struct row survey_own_row(const struct surveying *in, int k, int form)
+{
+    const int i = own_row_of(&in->own, sampled_among(k, in->rows, in->whole));
+    const struct row row = i >= 0 ? survey_point(in, i, form) : empty_row();
+    FOR_UNROLLED(int t = 0; t < MOST_TOTALS; t++)
+        in->terms[t * in->rows + k] = row.total[t];
+    return empty_row();
 }
 
 /* Compares the stencil, but for its first and last planes, with its second plane. */

@@ -44,6 +44,11 @@ static bool always(UNUSED struct queue *queue, UNUSED const void *memory)
     return true;
 }
 
+static bool is_idle(UNUSED struct queue *queue)
+{
+    return true;
+}
+
 static int run(struct queue *queue, const struct step *step, int count)
 {
     if (step->skip && *step->skip)
@@ -52,8 +57,8 @@ static int run(struct queue *queue, const struct step *step, int count)
     if (in_wave > 0)
         return in_wave;
     const struct cpu_step own = on_this_cpu(queue, step);
-    const int tiles = tiles_of(step->shape.rows);
-    const double work = step->shape.rows * larger(step->shape.row_cost, LEAST_ROW_COST);
+    const int tiles = tiles_of(rows_to_run(&step->shape));
+    const double work = rows_to_run(&step->shape) * larger(step->shape.row_cost, LEAST_ROW_COST);
     if (queue->device->threads == 1 || tiles == 1 || work <= WORTH_THREADS) {
         run_tiles(&own, 0, tiles, 0);
         return 1;
@@ -98,6 +103,7 @@ static const struct backend cpu = {
     .on_device = always,
     .on_host = always,
     .wait = nothing_to_do,
+    .is_idle = is_idle,
     .run = run,
     .finish = finish,
 };
@@ -118,7 +124,8 @@ void open_cpu(cgsolve_device *device)
         .arrays_at_once = 8,      /* the cache holds few lines that are a power of two apart */
         .workers = device->threads,
         .sharing_nonzeros = 1 << 18, /* below this, making the lanes takes too long */
-        .interleaves = true};
+        .interleaves = true,
+        .gathered_points = 1 << 12};
     snprintf(device->name, sizeof device->name, "cpu");
     snprintf(device->hardware, sizeof device->hardware, "%d thread%s", device->threads,
              device->threads == 1 ? "" : "s");

@@ -9,7 +9,8 @@
     ROW void name(const struct step *step, int form, int tile, double(*restrict terms)[TILE])      \
     {                                                                                              \
         const struct inputs in = *(const struct inputs *)step->in;                                 \
-        const int first = tile * TILE, count = rows_in_tile(step->shape.rows, tile);               \
+        const int first = start_of_tile(&step->shape, tile);                                       \
+        const int count = length_of_tile(&step->shape, tile);                                      \
         enum { lanes = (traits) & PURE ? 32 / sizeof(real) : 1 };                                  \
         INDEPENDENT_ROWS(lanes) for (int k = 0; k < count; k++) {                                  \
             const struct row row = function(&in, first + k, form);                                 \

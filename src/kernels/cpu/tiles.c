@@ -38,7 +38,7 @@ ROW double fold(double *terms, int count, bool maximum)
 /* Leaves each total of the tile in the place of its first term. */
 ROW void fold_terms(TILE_PARAMETERS)
 {
-    const int traits = step->kernel->traits, count = rows_in_tile(step->shape.rows, tile);
+    const int traits = step->kernel->traits, count = length_of_tile(&step->shape, tile);
     for (int t = 0; t < count_totals(traits); t++)
         terms[t][0] =
             is_maximum(traits, t) ? fold(terms[t], count, true) : fold(terms[t], count, false);

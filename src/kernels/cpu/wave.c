@@ -44,8 +44,10 @@ static int first_tile_from(const struct step *step, int64_t place)
 {
     const struct footprint *f = &step->footprint;
     const int64_t slab = place > 0 ? parts_of(place, f->slab_points) : 0;
-    const int64_t tile = parts_of(slab * f->slab_rows, TILE), tiles = tiles_of(step->shape.rows);
-    return (int)(tile < tiles ? tile : tiles);
+    const int64_t before = slab * f->slab_rows - step->shape.first;
+    const int64_t tile = before > 0 ? parts_of(before, TILE) : 0;
+    const int tiles = tiles_of(rows_to_run(&step->shape));
+    return tile < tiles ? (int)tile : tiles;
 }
 
 static void run_between(const struct cpu_step *own, int64_t from, int64_t to)

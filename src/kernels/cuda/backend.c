@@ -40,6 +40,14 @@ static void wait(struct queue *queue)
     succeeded(queue, cudaStreamSynchronize(queue->device->stream));
 }
 
+static bool is_idle(struct queue *queue)
+{
+    const cudaError_t status = cudaStreamQuery(queue->device->stream);
+    if (status != cudaErrorNotReady)
+        succeeded(queue, status);
+    return status != cudaErrorNotReady;
+}
+
 static void *allocate(struct queue *queue, size_t bytes)
 {
     cudaMemPool_t pool = queue->device->cuda->pool;
@@ -112,6 +120,7 @@ static const struct backend cuda = {
     .on_device = on_gpu,
     .on_host = on_cpu,
     .wait = wait,
+    .is_idle = is_idle,
     .run = run_on_gpu,
     .finish = finish_on_gpu,
     .prepare = prepare_on_gpu,
@@ -150,7 +159,10 @@ static bool describe(cgsolve_device *device)
         .arrays_at_once = INT32_MAX,
         .workers = 8,
         /* Shared steps are launched one by one, which a smaller matrix would not hide. */
-        .sharing_nonzeros = properties.l2CacheSize / 4};
+        .sharing_nonzeros = properties.l2CacheSize / 4,
+        .gathered_points = 1 << 18};
+    for (size_t k = 0; k < sizeof properties.uuid.bytes; k++)
+        snprintf(device->uuid + 2 * k, 3, "%02x", (unsigned char)properties.uuid.bytes[k]);
     snprintf(device->hardware, sizeof device->hardware, "%s", properties.name);
     return usable(device, probe_kernels(&device->cuda->properties));
 }
@@ -202,7 +214,9 @@ void open_cuda(cgsolve_device *device, int gpu)
     }
     pthread_mutex_init(&device->cuda->staging_lock, NULL);
     device->backend = &cuda;
-    device->gpu = gpu < 0 ? callers : gpu;
+    device->gpu = gpu >= 0        ? gpu
+                  : device->ranks ? (int)(device->ranks->transport.rank_on_host % count)
+                                  : callers;
     snprintf(device->name, sizeof device->name, "cuda:%d", device->gpu);
 
     struct context *context = &device->cuda->context;

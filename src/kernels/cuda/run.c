@@ -72,6 +72,8 @@ static cudaError_t launch_whole(const struct plan *plan, int repeats)
 /* A GPU that is shared may refuse to run all the blocks at once, and only a launch will tell. */
 static bool runs_as_one_kernel(struct plan *plan)
 {
+    if (plan->meets_ranks)
+        return false;
     rewrite_plan(plan, WHOLE_PLAN);
     if (!queue_ok(plan->memory->queue) || !plan->steps->rewritten->by)
         return false;
@@ -87,14 +89,15 @@ static void destroy_graph(void *handle)
         cudaGraphExecDestroy(*(cudaGraphExec_t *)handle);
 }
 
-/* A prepared plan points to its graph, which is NULL if it runs as one kernel. */
+/* A prepared plan points to its graph, which is NULL if it runs as one kernel. Ranks must all
+ * repeat it equally often, however many steps each has. */
 void prepare_on_gpu(struct plan *plan)
 {
     struct queue *queue = plan->memory->queue;
     cudaGraphExec_t *graph = arena_handle(plan->memory, sizeof(cudaGraphExec_t), destroy_graph);
     if (!runs_as_one_kernel(plan)) {
         rewrite_plan(plan, PREPARED_STEPS);
-        while (plan->repeats > 1 && plan->repeats / 2 * plan->count >= GRAPH_STEPS)
+        while (!queue->ranks && plan->repeats > 1 && plan->repeats / 2 * plan->count >= GRAPH_STEPS)
             plan->repeats /= 2;
         if (!queue_ok(queue) || !device_chooses(queue->device, USE_GRAPHS, true))
             return;

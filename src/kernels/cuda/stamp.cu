@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(THREADS, blocks)
     wait_for_turn();
     if (step.skip && *step.skip)
         return;
-    const int tile = own_block(step), first = tile * TILE + threadIdx.x;
+    const int tile = own_block(step), first = start_of_tile(&step.shape, tile) + threadIdx.x;
     if (inner != form && is_inner(step.shape, tile))
         run_rows<Rows, inner, ROWS_PER_THREAD>(&in, first, step.shape.rows, folds + threadIdx.x);
     else
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(THREADS)
     by_rows(const __grid_constant__ typename Rows::inputs in, const step step)
 {
     wait_for_turn();
-    const int i = own_block(step) * THREADS + threadIdx.x;
+    const int i = step.shape.first + own_block(step) * THREADS + threadIdx.x;
     if (i < step.shape.rows && !(step.skip && *step.skip))
         run_rows<Rows, form, 1>(&in, i, step.shape.rows, nullptr);
 }
@@ -48,7 +48,7 @@ template <class Rows, int form> cudaError_t launch_form(const launch *launch, co
     constexpr int blocks = tuned<Rows, form>.blocks;
     constexpr int inner = tuned<Rows, form>.spares_tests ? form | INNER : form;
     const auto &in = *static_cast<const typename Rows::inputs *>(step->in);
-    const int rows = step->shape.rows;
+    const int rows = rows_to_run(&step->shape);
 
     if constexpr (has_teams)
         return start(launch, by_teams<Rows, form>, (rows - 1) / rows_of_block<Rows, form> + 1,

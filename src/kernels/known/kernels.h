@@ -12,6 +12,11 @@ struct border {
     const double *values;
 };
 
+#define FOR_BORDER(at, border, i)                                      \
+    for (int64_t at = (border).starts ? (border).starts[i] : 0,        \
+                 end = (border).starts ? (border).starts[(i) + 1] : 0; \
+         at < end; at++)
+
 /* In the caller's units. */
 struct known_values {
     const double *pivots; /* the diagonal of the known rows, and 0 in the others; NULL if none */

@@ -5,11 +5,6 @@
 #include "kernels/runtime/compensated.h"
 #include "kernels/runtime/row.h"
 
-#define FOR_BORDER(at, border, i)                                      \
-    for (int64_t at = (border).starts ? (border).starts[i] : 0,        \
-                 end = (border).starts ? (border).starts[(i) + 1] : 0; \
-         at < end; at++)
-
 ROW struct compensated less_border(double start, const struct border *border, const double *x,
                                    int i)
 {

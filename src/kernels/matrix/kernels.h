@@ -4,6 +4,7 @@
 #include "kernels/matrix/matrix.h"
 #include "kernels/matrix/residual.h"
 #include "kernels/matrix/source.h"
+#include "kernels/ranks/numbering.h"
 
 struct fault {
     int column;
@@ -72,6 +73,8 @@ struct sample {
 
 struct sampling {
     struct source source;
+    struct numbering rows;
+    int64_t whole;
     int spacing;
     struct sample *sample;
 };
@@ -195,7 +198,7 @@ struct residual {
 
 #define ROWS_TOTALS                                                                                \
     SUMS(ROWS_COUPLED, ROWS_DIAGONAL_EXPONENTS, ROWS_COUPLING_EXPONENTS, ROWS_NEGATIVE) |          \
-    MAXIMA(ROWS_FIRST_ZERO_DIAGONAL, ROWS_SIGNS, ROWS_SLACK, ROWS_COUPLING)
+    FLAGS(ROWS_FIRST_ZERO_DIAGONAL) | MAXIMA(ROWS_SIGNS, ROWS_SLACK, ROWS_COUPLING)
 
 #define MATRIX_KERNELS(KERNEL)                                                                     \
     KERNEL(SCREEN_ROWS,     screen_row,          validation, SOURCE_FORMS,                         \
@@ -217,8 +220,8 @@ struct residual {
     KERNEL(COUNT_OFFSETS,   count_offsets_row,   validation, ONE_FORM, PURE | SUMS(OFFSETS_USED))  \
     KERNEL(CHECK_DIAGONAL,  check_diagonal_row,  validation, USUAL_FORMS,                          \
            PURE | SUMS(DIAGONAL_NONZERO) |                                                         \
-           MAXIMA(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE, DIAGONAL_TINIEST,              \
-                  DIAGONAL_LARGEST, DIAGONAL_SOME_KNOWN))                                          \
+           FLAGS(DIAGONAL_FIRST_POSITIVE, DIAGONAL_FIRST_NEGATIVE) |                               \
+           MAXIMA(DIAGONAL_TINIEST, DIAGONAL_LARGEST, DIAGONAL_SOME_KNOWN))                        \
     KERNEL(MARK_KNOWN,      mark_known_row,      marking,    USUAL_FORMS, MAXIMA(SOME_PENALTY))    \
     KERNEL(EMPTY_KNOWN,     empty_known_row,     emptying,   ANY_STORAGE, 0)                       \
     KERNEL(UNMARK_MIRRORS,  unmark_mirrors_row,  marking,    ONE_FORM, 0)                          \

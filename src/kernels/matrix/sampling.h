@@ -4,12 +4,12 @@
 
 #include "kernels/matrix/validation.h"
 
-/* One from each stretch of rows, at a place that no grid's sides repeat. Row 0 is the first. */
+/* One from each stretch of rows, at a place that no grid's sides repeat. Row 0 is the first. It is
+ * -1 if another rank owns it. */
 ROW int sampled_row(const struct sampling *in, int index)
 {
-    const int first = index * in->spacing;
-    const int place = (int)((index * 0x9E3779B9U >> 8) % in->spacing);
-    return place < in->source.n - first ? first + place : in->source.n - 1;
+    const int64_t row = (int64_t)index * in->spacing + (index * 0x9E3779B9U >> 8) % in->spacing;
+    return own_row_of(&in->rows, row < in->whole ? row : in->whole - 1);
 }
 
 ROW bool is_short_and_sound(const struct source *s, struct span span)
@@ -79,7 +79,9 @@ ROW struct row sample_row(const struct sampling *in, int index, int form)
 /* The same rows of a source that has been checked, and hides its known rows. */
 ROW struct row sample_diagonal_row(const struct sampling *in, int index, UNUSED int form)
 {
-    note_diagonal(in->sample, source_diagonal_entry(&in->source, sampled_row(in, index)));
+    const int i = sampled_row(in, index);
+    if (i >= 0)
+        note_diagonal(in->sample, source_diagonal_entry(&in->source, i));
     return empty_row();
 }
 

@@ -20,8 +20,8 @@ ROW void add_plane(const struct leaves *in, ptrdiff_t at, int count, float *rest
 ROW void sum_by_planes(TILE_PARAMETERS)
 {
     const struct leaves *in = step->in;
-    const int quads = in->grid.line, end = tile * TILE + rows_in_tile(step->shape.rows, tile);
-    for (int i = tile * TILE; i < end;) {
+    const int quads = in->grid.line, start = start_of_tile(&step->shape, tile);
+    for (int i = start, end = start + length_of_tile(&step->shape, tile); i < end;) {
         const int quad = i % quads, first = i / quads * LEAF_PLANES;
         const int count = end - i < quads - quad ? end - i : quads - quad;
         memset(in->squares + i, 0, count * sizeof *in->squares);

@@ -131,8 +131,8 @@ ROW void prolong_piece(const struct transfer *in, const struct piece *piece, int
 ROW void transfer_tile(const struct step *step, int tile, bool restricts, int form)
 {
     const struct transfer in = *(const struct transfer *)step->in;
-    const int end = tile * TILE + rows_in_tile(step->shape.rows, tile);
-    for (int i = tile * TILE; i < end;) {
+    const int start = start_of_tile(&step->shape, tile);
+    for (int i = start, end = start + length_of_tile(&step->shape, tile); i < end;) {
         struct piece found;
         find_piece(&found, step->in, i, end);
         const struct piece piece = found;

@@ -209,8 +209,9 @@ cudaError_t launch_down(const launch *launch, const rewritten *matched)
     const step &last = steps[matched->count - 1];
     const smoothing &level = inputs_of<smoothing>(*sweep);
     const transfer &p = inputs_of<transfer>(sweep[2]);
-    going_down in = {star_level_of(launch->gpu, *sweep, sweep[2], HALO_BEFORE + HALO_AFTER),
-                     level.b};
+    going_down in = {
+        star_level_of(launch->gpu, *sweep, sweep[2], steps->shape, HALO_BEFORE + HALO_AFTER),
+        level.b};
     in.x = level.to;
     in.coarse_b = p.to;
     if (sweep > steps) {

@@ -166,7 +166,7 @@ int match(const gpu_properties *, const step *steps, int count)
 {
     const bool matches = begins_with(steps, count, {PROLONG, SWEEP, SWEEP}) ||
                          begins_with(steps, count, {PROLONG, SWEEP, TURN});
-    return matches && can_march(steps[1], steps[0]) ? 3 : 0;
+    return matches && rows_to_run(&steps[2].shape) > 0 && can_march(steps[1], steps[0]) ? 3 : 0;
 }
 
 bool pays(const gpu_properties *gpu, const step *steps)
@@ -179,7 +179,8 @@ cudaError_t launch_up(const launch *launch, const rewritten *matched)
     const step *steps = matched->steps;
     const transfer &p = inputs_of<transfer>(steps[0]);
     const smoothing &last = inputs_of<smoothing>(steps[2]);
-    const star_level level = star_level_of(launch->gpu, steps[1], steps[0], 2 * HALO);
+    const star_level level =
+        star_level_of(launch->gpu, steps[1], steps[0], steps[2].shape, 2 * HALO);
     const going_up in = {level, last.b, p.x, p.from, last.beta, last.old_p, last.to};
     void (*const kernels[2][2])(going_up) = {{march_up<false, false>, march_up<false, true>},
                                              {march_up<true, false>, march_up<true, true>}};

@@ -15,6 +15,7 @@ struct tiling {
     int lines_before;      // of which so many lines are the halo below
     int own_lines, planes; // what it stores
     int tiles_x, tiles_y, tiles_z;
+    int first_plane, end_plane; // of all the blocks together
 };
 
 // A flat grid has two dimensions, so its tile is one line. With more threads, each would have too
@@ -48,8 +49,10 @@ ROW walker walker_on(const star_level &level, int block)
     walker w;
     w.x = QUAD * (block % t.tiles_x * (t.quads - 2) + quad);
     w.y = block / t.tiles_x % t.tiles_y * t.own_lines + row;
-    w.first_plane = block / t.tiles_x / t.tiles_y * t.planes;
-    w.end_plane = min(w.first_plane + t.planes, level.fine.side[Z_AXIS]);
+    const int start =
+        t.first_plane / LEAF_PLANES * LEAF_PLANES + block / t.tiles_x / t.tiles_y * t.planes;
+    w.first_plane = max(start, t.first_plane);
+    w.end_plane = min(start + t.planes, t.end_plane);
     w.owns = quad >= 0 && quad < t.quads - 2 && row >= 0 && row < t.own_lines && w.x < line &&
              w.y < lines;
 
@@ -179,12 +182,16 @@ inline bool repays_marching(const gpu_properties *gpu, const step &sweep)
 
 // The tiling that takes the least time, if that goes with the planes that a multiprocessor walks
 // through, and with the size of each. Blocks start at whole leaves.
-template <bool flat> tiling choose_tiling(const gpu_properties &gpu, const grid &grid, int halo)
+template <bool flat>
+tiling choose_tiling(const gpu_properties &gpu, const grid &grid, const shape &stored, int halo)
 {
     constexpr int FIXED_COST = 128; // of a step, in threads
-    const int quads = grid.line / QUAD, lines = grid.side[Y_AXIS], planes = grid.side[Z_AXIS];
+    const int quads = grid.line / QUAD, lines = grid.side[Y_AXIS], area = grid.line * lines;
     const int lines_of_halo = flat ? 0 : halo, at_once = gpu.multiprocessors * BLOCKS_AT_ONCE<flat>;
     tiling t = {}, best = {};
+    t.first_plane = stored.first / area / 2 * 2;
+    t.end_plane = std::min(parts_of(stored.rows / area, 2) * 2, grid.side[Z_AXIS]);
+    const int planes = t.end_plane - t.first_plane / LEAF_PLANES * LEAF_PLANES;
     t.tiles_x = parts_of(quads, MOST_QUADS<flat> - 2);
     t.quads = parts_of(quads, t.tiles_x) + 2;
     t.lines_before = lines_of_halo - lines_of_halo / 2;
@@ -205,13 +212,15 @@ template <bool flat> tiling choose_tiling(const gpu_properties &gpu, const grid 
     return best;
 }
 
+// It stores the planes of `stored`, in whole pairs.
 inline star_level star_level_of(const gpu_properties &gpu, const step &sweep, const step &move,
-                                int halo)
+                                const shape &stored, int halo)
 {
     const stencil &a = inputs_of<smoothing>(sweep).a;
     const transfer &p = inputs_of<transfer>(move);
     const tiling tiles =
-        (a.directions == STAR_2D ? choose_tiling<true> : choose_tiling<false>)(gpu, a.grid, halo);
+        (a.directions == STAR_2D ? choose_tiling<true> : choose_tiling<false>)(gpu, a.grid, stored,
+                                                                               halo);
     star_level level = {a.grid, p.coarse, tiles, a.sums_at_walls, a.repeats};
     for (int axis = 0; axis < AXES; axis++) {
         const int slot = slot_of(a.directions, CENTRE + direction_unit(axis));

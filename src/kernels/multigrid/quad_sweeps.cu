@@ -124,13 +124,13 @@ template <direction_set directions, int width, sweep_kind kind>
 __global__ void __launch_bounds__(THREADS)
     sweep_by_quads(const __grid_constant__ smoothing in, const step step, double *partials)
 {
-    const int tile = own_block(step), i = tile * TILE + QUAD * threadIdx.x;
+    const int tile = own_block(step), i = start_of_tile(&step.shape, tile) + QUAD * threadIdx.x;
     const quad_sweep<directions, width, kind> own = {in, place_of(in.a, i)};
     wait_for_turn();
     if (step.skip && *step.skip)
         return;
     double terms[QUAD] = {};
-    if (i < in.a.n)
+    if (i < step.shape.rows)
         set_quad(in.to, i, own.result(terms));
 
     if constexpr (kind == sweep_kind::last_sweep || kind == sweep_kind::multiply) {
@@ -204,7 +204,7 @@ bool pays(const gpu_properties *gpu, const step *steps)
 cudaError_t launch_quads(const launch *launch, const rewritten *matched)
 {
     const step &step = *matched->steps;
-    return start(launch, kernel_for(step), tiles_of(step.shape.rows), THREADS, 0,
+    return start(launch, kernel_for(step), tiles_of(rows_to_run(&step.shape)), THREADS, 0,
                  inputs_of<smoothing>(step), step, launch->partials);
 }
 

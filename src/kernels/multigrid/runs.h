@@ -50,7 +50,8 @@ enum { STRIP = 16, WIDE_STRIP = 32 };
     ROW void id##_loop(const struct step *step, int form, int tile, double(*restrict terms)[TILE]) \
     {                                                                                              \
         const struct inputs in = *(const struct inputs *)step->in;                                 \
-        const int first = tile * TILE, end = first + rows_in_tile(step->shape.rows, tile);         \
+        const int first = start_of_tile(&step->shape, tile);                                       \
+        const int end = first + length_of_tile(&step->shape, tile);                                \
         for (int i = first; i < end;) {                                                            \
             inputs##_run found;                                                                    \
             find_##inputs##_run(&found, step->in, i, form);                                        \

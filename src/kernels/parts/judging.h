@@ -112,7 +112,7 @@ ROW struct row judge_part_row(const struct judging *in, int part, UNUSED int for
         larger(in->largest[SHARE_ABOVE][part], in->largest[SHARE_BELOW][part]) <= ASSEMBLY_SHARE;
     const bool rounded = !exact && is_rounded(in, part, sum, norm), null = exact || rounded;
     struct row row = row_storing(in->parts.sizes, null ? size : 0);
-    const bool literal = rounded && size > LITERAL_SHARE * in->n;
+    const bool literal = rounded && size > LITERAL_SHARE * (double)in->n;
     row.stores[1] = store(in->parts.literal, literal);
     row.stores[2] = store(in->excess_sums, rounded && !literal ? sum : 0);
     row.total[NULL_PARTS] = null;

@@ -4,6 +4,7 @@
 
 #include "kernels/matrix/matrix.h"
 #include "kernels/matrix/residual.h"
+#include "kernels/ranks/numbering.h"
 
 /* Parts are numbered in the order of their first rows. */
 enum { NO_PART = -1 };
@@ -30,6 +31,7 @@ struct labelling {
     int most_links;
     int *parents, *labels;
     int64_t *numbers; /* of the parts, at their first rows; NULL if there is one */
+    struct numbering rows;
 };
 
 /* The totals of PLANT_TREES, the first two of which WEIGH_PARTS also has, and of FIND_ROOTS. */
@@ -43,7 +45,6 @@ enum { ROOTS, ROWS_IN_PARTS };
 
 /* A part's sum while it is made, in fixed point. All are zero between sums. */
 struct tally {
-    int64_t largest; /* the bits of a double */
     int64_t high, low;
 };
 
@@ -51,10 +52,12 @@ struct tally {
 enum on_literal { ITS_MEAN, ITS_NEW_OFFSET, ITS_OFFSET, ZERO };
 
 struct summing {
-    int n, chunk; /* a team takes a chunk of the rows */
-    int bits;     /* of `high` and of `low` that one term may fill */
+    struct shape rows;
+    int first, end, chunk; /* a team takes a chunk of the rank's own rows */
+    int bits;              /* of `high` and of `low` that one term may fill */
     struct parts parts;
     struct tally *tallies;
+    int64_t *largest_bits; /* of each part's terms, which are zero between sums too */
     double *values;
     double *means, *largest; /* the results. With no sizes yet, the first are sums. */
     double *offsets;         /* b's means on the literal parts */
@@ -91,7 +94,7 @@ struct judging {
     struct parts parts;
     const double *means[MEASURES], *largest[MEASURES];
     double *excess_sums;
-    int n;
+    int64_t n;
     bool some_deficit; /* there are slightly negative sums, in any part */
 };
 
@@ -146,6 +149,7 @@ enum { REMOVED_SQUARES, LARGEST_REMOVED };
 #define PARTS_KERNELS(KERNEL)                                                                      \
     KERNEL(PLANT_TREES,     plant_row,           labelling,    STORED_FORMS,                       \
            SUMS(PLANTED_ROOTS) | MAXIMA(GREATEST_WEAK, GREATEST_SHARE, SOME_GROUNDED))             \
+    KERNEL(UPROOT_GHOSTS,   uproot_ghost_row,    labelling,    ONE_FORM,    0)                     \
     KERNEL(FLATTEN_TREES,   flatten_row,         labelling,    ONE_FORM,    0)                     \
     KERNEL(JOIN_TREES,      join_row,            labelling,    STORED_FORMS, 0)                    \
     KERNEL(JOIN_TO_GROUND,  join_to_ground_row,  labelling,    ANY_STORAGE, 0)                     \

@@ -81,6 +81,14 @@ ROW struct row plant_row(const struct labelling *in, int i, int form)
     return row;
 }
 
+/* A ghost lacks some of its entries, so its sum says nothing. */
+ROW struct row uproot_ghost_row(const struct labelling *in, int i, UNUSED int form)
+{
+    if (!is_own(&in->rows, i))
+        in->parents[i] = i;
+    return empty_row();
+}
+
 ROW struct row flatten_row(const struct labelling *in, int i, UNUSED int form)
 {
     shared_store(&in->parents[i], root_of(in->parents, i, true));

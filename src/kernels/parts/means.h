@@ -9,10 +9,10 @@
 #include "kernels/runtime/atomic.h"
 #include "kernels/runtime/team.h"
 
-ROW int64_t end_of_chunk(const struct summing *in, int chunk)
+ROW int64_t start_of_chunk(const struct summing *in, int chunk)
 {
-    const int64_t end = ((int64_t)chunk + 1) * in->chunk;
-    return end < in->n ? end : in->n;
+    const int64_t start = in->first + (int64_t)chunk * in->chunk;
+    return start < in->end ? start : in->end;
 }
 
 ROW double term_at(const struct summing *in, int64_t i)
@@ -23,6 +23,7 @@ ROW double term_at(const struct summing *in, int64_t i)
 /* A lane gathers the terms of one part for as long as it meets no other. */
 struct run {
     int part;
+    int64_t largest;
     struct tally tally;
 };
 
@@ -36,15 +37,15 @@ ROW bool ends_alike(const struct run *run, struct team team)
 ROW void hand_in_largest(const struct summing *in, const struct run *run)
 {
     if (run->part != NO_PART)
-        shared_raise(&in->tallies[run->part].largest, run->tally.largest);
+        shared_raise(&in->largest_bits[run->part], run->largest);
 }
 
 ROW struct row tally_largest_row(const struct summing *in, int chunk, int form)
 {
     const struct team team = own_team(form);
-    const int64_t end = end_of_chunk(in, chunk);
+    const int64_t end = start_of_chunk(in, chunk + 1);
     struct run run = {NO_PART};
-    FOR_PLACES(i, (int64_t)chunk * in->chunk, end, team) {
+    FOR_PLACES(i, start_of_chunk(in, chunk), end, team) {
         const int part = in->parts.of[i];
         const double size = fabs(term_at(in, i));
         if (part == NO_PART)
@@ -52,16 +53,16 @@ ROW struct row tally_largest_row(const struct summing *in, int chunk, int form)
         if (part != run.part) {
             hand_in_largest(in, &run);
             run.part = part;
-            run.tally.largest = 0;
+            run.largest = 0;
         }
         int64_t bits = 0; /* which are in the order of the sizes */
         memcpy(&bits, &size, sizeof bits);
-        run.tally.largest = bits > run.tally.largest ? bits : run.tally.largest;
+        run.largest = bits > run.largest ? bits : run.largest;
     }
     const bool alike = ends_alike(&run, team);
     FOR_HALVES(half, team) {
-        const int64_t other = FROM_LANE(run.tally.largest, team.lane ^ half, team);
-        run.tally.largest = alike && other > run.tally.largest ? other : run.tally.largest;
+        const int64_t other = FROM_LANE(run.largest, team.lane ^ half, team);
+        run.largest = alike && other > run.largest ? other : run.largest;
     }
     if (!alike || team.lane == 0)
         hand_in_largest(in, &run);
@@ -71,7 +72,7 @@ ROW struct row tally_largest_row(const struct summing *in, int chunk, int form)
 /* The exponent of the last bit of `high`. */
 ROW int unit_of(const struct summing *in, int part)
 {
-    return (int)(in->tallies[part].largest >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 2) - in->bits;
+    return (int)(in->largest_bits[part] >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 2) - in->bits;
 }
 
 ROW void hand_in_sum(const struct summing *in, const struct run *run)
@@ -85,11 +86,11 @@ ROW void hand_in_sum(const struct summing *in, const struct run *run)
 ROW struct row tally_sums_row(const struct summing *in, int chunk, int form)
 {
     const struct team team = own_team(form);
-    const int64_t end = end_of_chunk(in, chunk);
+    const int64_t end = start_of_chunk(in, chunk + 1);
     const double to_low = (double)((int64_t)1 << in->bits);
     struct run run = {NO_PART};
     struct power to_high = {0, 0};
-    FOR_PLACES(i, (int64_t)chunk * in->chunk, end, team) {
+    FOR_PLACES(i, start_of_chunk(in, chunk), end, team) {
         const int part = in->parts.of[i];
         const double term = term_at(in, i);
         if (part == NO_PART)
@@ -122,8 +123,9 @@ ROW struct row finish_mean_row(const struct summing *in, int part, UNUSED int fo
     const double units = (double)tally.high + (double)tally.low / (double)((int64_t)1 << in->bits);
     const double mean = scaled(units / size, power_of_two(1, unit_of(in, part)));
     if (in->largest)
-        memcpy(&in->largest[part], &tally.largest, sizeof tally.largest);
+        in->largest[part] = from_bits(in->largest_bits[part]);
     in->tallies[part] = zero;
+    in->largest_bits[part] = 0;
 
     double result = mean;
     if (in->parts.literal && in->parts.literal[part] != 0 && in->on_literal != ITS_MEAN) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/runtime/plan.h"
+#include "kernels/runtime/ranks.h"
 
 /* Work is queued in order. A failure is recorded in the queue. */
 struct backend {
@@ -22,6 +23,7 @@ struct backend {
     bool (*on_device)(struct queue *queue, const void *memory);
     bool (*on_host)(struct queue *queue, const void *memory);
     void (*wait)(struct queue *queue);
+    bool (*is_idle)(struct queue *queue); /* so that would return at once */
 
     /* Runs the rows of the first step, or of several at once, and returns how many. The last of
      * them leaves its tile sums, which `finish` folds and hands to its scalar update. */
@@ -58,7 +60,8 @@ enum variant {
     USE_LINES = 1 << 20,         /* the CPU moves between grids a line at a time */
     USE_WAVES = 1 << 21,         /* and takes several steps through a grid together */
     USE_SHARING = 1 << 22,       /* several solves share each pass over the matrix */
-    VARIANTS = 23
+    USE_GATHERING = 1 << 23,     /* every rank holds all of a small level */
+    VARIANTS = 24
 };
 
 /* Where each fast path pays on this device. */
@@ -71,6 +74,7 @@ struct tuning {
     int workers;              /* threads, or a GPU's blocks, that each get scratch of their own */
     int64_t sharing_nonzeros; /* from this many, solves gain by sharing passes over the matrix */
     bool interleaves;         /* such a pass reads their vectors best side by side */
+    int64_t gathered_points;  /* a level this small costs less than the ranks' meetings on it */
 };
 
 struct cgsolve_device {
@@ -82,7 +86,8 @@ struct cgsolve_device {
     struct pooled *pool; /* the CPU's */
     int64_t memory_bytes;
     struct tuning tuning;
-    char name[24], hardware[256];
+    char name[24], hardware[256], uuid[33];
+    struct ranks all_ranks, *ranks; /* the second points to the first, or is NULL in one process */
     cgsolve_error why;
     struct queue queue; /* for the building blocks, */
     double *sums;       /* and the room for their one total, once it is needed */
@@ -118,6 +123,6 @@ static inline bool device_chooses(cgsolve_device *device, enum variant variant, 
 }
 
 /* These fill in the device. Opening a GPU may fail, in device->queue. `gpu` may be -1 for the
- * current one. */
+ * current one, or the rank's share of its host's. */
 void open_cpu(cgsolve_device *device);
 void open_cuda(cgsolve_device *device, int gpu);

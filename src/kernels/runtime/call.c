@@ -22,7 +22,7 @@ int run_call(struct queue *queue, const struct step *step)
         queue_copy(queue, &skipped, step->skip, sizeof skipped);
     if (!skipped && call->on_host)
         queue_copy(queue, call->on_host, call->in, n * sizeof *call->in);
-    if (skipped || !queue_ok(queue))
+    if (skipped || !ranks_agree(queue)) /* the callback may well be collective */
         return 1;
 
     const double *in = call->on_host ? call->on_host : call->in;
@@ -35,5 +35,6 @@ int run_call(struct queue *queue, const struct step *step)
                    call->name, code);
     if (call->on_host)
         queue_copy(queue, call->out, out, n * sizeof *out);
+    ranks_agree(queue);
     return 1;
 }

@@ -57,6 +57,10 @@ enum { MANY_REGISTERS = PURE << 4 };
 #define SUMS(...) BITS(__VA_ARGS__, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, MOST_TOTALS, 0)
 #define MAXIMA(...) (SUMS(__VA_ARGS__) | SUMS(__VA_ARGS__) << MOST_TOTALS)
 
+/* Maxima of flag_row, whose rows are renumbered when they are taken across ranks. */
+enum { FLAGS_SHIFT = 2 * MOST_TOTALS + 5 };
+#define FLAGS(...) (MAXIMA(__VA_ARGS__) | SUMS(__VA_ARGS__) << FLAGS_SHIFT)
+
 CONSTANT int count_totals(int traits)
 {
     int count = 0;
@@ -68,6 +72,11 @@ CONSTANT int count_totals(int traits)
 CONSTANT bool is_maximum(int traits, int total)
 {
     return traits >> (MOST_TOTALS + total) & 1;
+}
+
+CONSTANT bool flags_rows(int traits, int total)
+{
+    return traits >> (FLAGS_SHIFT + total) & 1;
 }
 
 struct step;

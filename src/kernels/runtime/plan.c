@@ -15,6 +15,7 @@ void plan_add(struct plan *plan, struct step step)
     step.in = arena_host_copy(plan->memory, step.in, step.kernel ? step.kernel->input_bytes : 0);
     step.skip = plan->skip;
     plan->calls_back |= is_kernel(&step, CALL);
+    plan->meets_ranks |= meets_ranks(&step);
     step.backwards = plan->count % 2;
     if (plan->steps && queue_ok(plan->memory->queue))
         plan->steps[plan->count++] = step;
@@ -34,17 +35,27 @@ void plan_skip_last(struct plan *plan, const int *skip)
 
 void plan_prepare(struct plan *plan)
 {
-    const struct queue *queue = plan->memory->queue;
-    if (queue_ok(queue) && !plan->calls_back && queue->device->backend->prepare)
+    struct queue *queue = plan->memory->queue;
+    const bool may_be_queued = !plan->meets_ranks || queue->ranks->direct;
+    if (plan->calls_back || !may_be_queued || !open_batch(queue))
+        return;
+    if (queue->device->backend->prepare)
         queue->device->backend->prepare(plan);
+    close_batch(queue);
 }
 
 void plan_run(const struct plan *plan)
 {
     struct queue *queue = plan->memory->queue;
-    if (plan->prepared && queue_ok(queue))
+    if (!queue_ok(queue) || (plan->meets_ranks && !open_batch(queue)))
+        return;
+    if (plan->prepared)
         queue->device->backend->run_prepared(plan);
     else
         for (int k = 0; k < plan->repeats; k++)
             queue_run_steps(queue, plan->steps, plan->count);
+    if (plan->meets_ranks) {
+        queue->ranks->in_flight |= plan->prepared != NULL;
+        close_batch(queue);
+    }
 }

@@ -9,9 +9,10 @@ struct plan {
     const int *skip; /* what the steps that are added from now on will watch */
     struct step *steps;
     int count, capacity;
-    int repeats;     /* of all the steps, in one run; preparing may lower it */
-    bool calls_back; /* some step is a CALL */
-    void *prepared;  /* the back end's own, or NULL */
+    int repeats;      /* of all the steps, in one run; preparing may lower it */
+    bool calls_back;  /* some step is a CALL */
+    bool meets_ranks; /* and some communicates */
+    void *prepared;   /* the back end's own, or NULL */
 };
 
 /* Keeps a copy of the step's inputs. */

@@ -122,13 +122,14 @@ ROW double scaled(double value, struct power power)
 }
 
 /* The first row with some fault is found as a maximum: of this, over the rows. */
+#define BEYOND_ALL_ROWS 0x1p52
 ROW double flag_row(bool faulty, int row)
 {
-    return faulty ? (double)(INT32_MAX - row) : 0.0;
+    return faulty ? BEYOND_ALL_ROWS - row : 0.0;
 }
 
 /* The row behind such a maximum, or -1 for none. */
-ROW int flagged_row(double maximum)
+ROW int64_t flagged_row(double maximum)
 {
-    return maximum > 0 ? INT32_MAX - (int)maximum : -1;
+    return maximum > 0 ? (int64_t)(BEYOND_ALL_ROWS - maximum) : -1;
 }

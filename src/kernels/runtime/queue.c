@@ -5,6 +5,8 @@
 
 #include "kernels/runtime/backend.h"
 #include "kernels/runtime/call.h"
+#include "kernels/runtime/move.h"
+#include "kernels/runtime/share.h"
 
 fenv_t enter_default_arithmetic(void)
 {
@@ -28,6 +30,8 @@ void queue_step_out(struct queue *queue)
 
 cgsolve_status queue_leave(struct queue *queue, cgsolve_error *error)
 {
+    if (queue->ranks)
+        ranks_conclude(queue);
     queue_step_out(queue);
     const cgsolve_status status = queue->status;
     if (status != CGSOLVE_OK && error)
@@ -52,6 +56,12 @@ bool queue_fail(struct queue *queue, cgsolve_status status, const char *format, 
     vsnprintf(queue->error.message, sizeof queue->error.message, format, arguments);
     va_end(arguments);
     return false;
+}
+
+void queue_forgive_at(struct queue *queue, cgsolve_status status, int place)
+{
+    if (queue->ranks ? ranks_forgive(queue, status, place) : queue->status == status)
+        queue->status = CGSOLVE_OK;
 }
 
 /* Each total has its tile sums, and behind them the sums of those, level after level. */
@@ -122,24 +132,51 @@ static bool is_sound(struct queue *queue, const struct step *step)
 /* Every step's tile sums become totals here, whichever kernel left them. */
 static void finish_sums(struct queue *queue, const struct step *step)
 {
-    const int tiles = tiles_of(step->shape.rows), traits = step->kernel->traits;
+    const int tiles = tiles_of(rows_to_run(&step->shape)), traits = step->kernel->traits;
     const struct tile_sums sums = {queue->partials, queue->partials_pitch, tiles,     traits,
                                    step->skip,      step->totals,          step->then};
-    if (count_totals(traits) > 0 && queue_ok(queue))
+    if (count_totals(traits) == 0 || !queue_ok(queue))
+        return;
+    if (step->shape.share)
+        finish_across_ranks(queue, step->shape.share, &sums);
+    else
         queue->device->backend->finish(queue, &sums);
+}
+
+bool meets_ranks(const struct step *step)
+{
+    return is_kernel(step, MOVE) || is_kernel(step, REDUCE) ||
+           (step->shape.share && step->kernel && count_totals(step->kernel->traits) > 0);
+}
+
+/* Returns how many have run. */
+static int run_next(struct queue *queue, const struct step *steps, int count)
+{
+    if (is_kernel(steps, CALL))
+        return run_call(queue, steps);
+    if (is_kernel(steps, MOVE))
+        return run_move(queue, steps);
+    if (is_kernel(steps, REDUCE))
+        return run_reduction(queue, steps);
+    return rows_to_run(&steps->shape) > 0 ? queue->device->backend->run(queue, steps, count) : 1;
 }
 
 void queue_run_steps(struct queue *queue, const struct step *steps, int count)
 {
-    for (int k = 0; k < count; k++) /* all of them first, as a back end may run several at once */
+    bool meets = false;
+    for (int k = 0; k < count; k++) { /* all of them first, as a back end may run several at once */
         if (!queue_ok(queue) || !is_sound(queue, &steps[k]))
             return;
+        meets |= meets_ranks(&steps[k]);
+    }
+    if (meets && !open_batch(queue))
+        return;
     for (int k = 0; k < count && queue_ok(queue);) {
-        k += is_kernel(&steps[k], CALL) ? run_call(queue, &steps[k])
-             : steps[k].shape.rows > 0  ? queue->device->backend->run(queue, steps + k, count - k)
-                                        : 1;
+        k += run_next(queue, steps + k, count - k);
         finish_sums(queue, &steps[k - 1]);
     }
+    if (meets)
+        close_batch(queue);
 }
 
 void queue_run(struct queue *queue, struct step step)
@@ -158,6 +195,8 @@ struct totals queue_measure(struct queue *queue, struct step step)
 
 void queue_copy(struct queue *queue, void *to, const void *from, size_t bytes)
 {
+    if (queue->ranks && bytes > 0)
+        ranks_await(queue);
     if (queue_ok(queue) && bytes > 0)
         queue->device->backend->copy(queue, to, from, bytes);
 }
@@ -175,6 +214,8 @@ bool queue_on_device(struct queue *queue, const void *memory)
 
 void queue_wait(struct queue *queue)
 {
+    if (queue->ranks)
+        ranks_await(queue);
     if (queue_ok(queue))
         queue->device->backend->wait(queue);
 }

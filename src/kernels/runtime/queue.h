@@ -19,6 +19,11 @@ struct queue {
     int64_t device_bytes; /* taken through this queue, and not yet given back */
     void *capture;        /* the stream that steps go to while a GPU records a graph */
     fenv_t callers_environment;
+
+    /* See ranks.h. They are NULL in one process, and for work that is the rank's own affair. */
+    struct ranks *ranks;
+    bool anothers_failure, beyond_recovery;
+    int batches; /* that are open, one within another */
 };
 
 /* Any thread of the caller's may have set flush-to-zero, or another rounding. Returns what this
@@ -45,12 +50,9 @@ static inline bool queue_ok(const struct queue *queue)
     return queue->status == CGSOLVE_OK;
 }
 
-/* Forgets a failure of this kind, for work that can be done without. */
-static inline void queue_forgive(struct queue *queue, cgsolve_status status)
-{
-    if (queue->status == status)
-        queue->status = CGSOLVE_OK;
-}
+/* Forgets a failure of this kind, for work that can be done without. All ranks do so, or none. */
+#define queue_forgive(queue, status) queue_forgive_at(queue, status, __LINE__)
+void queue_forgive_at(struct queue *queue, cgsolve_status status, int place);
 
 /* Makes room for the totals of steps with this many rows and a quarter more for padding, and at
  * least with SOME_ROWS. A prepared plan holds on to that room, so it must not grow while there is
@@ -65,6 +67,7 @@ void queue_borrow_sums(struct queue *queue);
 
 void queue_run(struct queue *queue, struct step step);
 void queue_run_steps(struct queue *queue, const struct step *steps, int count);
+bool meets_ranks(const struct step *step);
 
 /* Runs the step and waits for its totals, which are zeros after a failure. */
 struct totals {

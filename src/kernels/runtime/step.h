@@ -17,7 +17,27 @@ struct shape {
     int reach;    /* no row looks further than this from itself; 0 if it needs no bounds tests */
     int row_cost; /* about how many multiply-adds a row takes; 0 for a few */
     struct extents extents; /* for teams, if some rows may be long */
+
+    /* For several ranks. Rows before `first` need not run, and the tiles begin there. Teams know
+     * nothing of it. With a share, the totals are those of all ranks' own tiles. */
+    int first;
+    const struct share *share;
 };
+
+CONSTANT int rows_to_run(const struct shape *shape)
+{
+    return shape->rows - shape->first;
+}
+
+ROW int start_of_tile(const struct shape *shape, int tile)
+{
+    return shape->first + tile * TILE;
+}
+
+ROW int length_of_tile(const struct shape *shape, int tile)
+{
+    return rows_in_tile(rows_to_run(shape), tile);
+}
 
 /* Where on a grid a step's rows lie. They come in slabs. A row writes only within its own slab, and
  * reads at most `reach` points beyond it, round the grid's ends. All steps on a grid share that. */
@@ -105,5 +125,6 @@ static inline bool is_kernel(const struct step *step, const struct kernel *const
 /* The tile is whole, and none of its rows looks past either end. */
 ROW bool is_inner(struct shape shape, int tile)
 {
-    return tile * TILE >= shape.reach && (tile + 1) * TILE <= shape.rows - shape.reach;
+    const int first = start_of_tile(&shape, tile);
+    return first >= shape.reach && first + TILE <= shape.rows - shape.reach;
 }

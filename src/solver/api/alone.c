@@ -18,7 +18,7 @@ static void plan_alone(struct plans *plans)
     alone.z = m.type->add_apply(&alone.plan, &m, alone.r);
     plans->alone = alone;
     plan_prepare(&plans->alone.plan);
-    if (!queue_ok(plans->memory.queue))
+    if (!ranks_agree(plans->memory.queue))
         plans->alone = (struct alone){0};
 }
 
@@ -26,12 +26,12 @@ static void plan_alone(struct plans *plans)
 static void apply_alone(struct queue *queue, struct plans *plans, const double *r, double *z)
 {
     const struct properties *a = &plans->setup->a.known;
-    const struct shape rows = vector_shape(plans->setup->a.n, F64);
+    const struct shape rows = all_rows(&plans->setup->a, F64);
     struct conversion in = {array_of(r, F64), .pivots = a->values.pivots};
     const struct totals found = queue_measure(queue, STEP(SURVEY_INPUT, rows, in));
     if (found.of[FIRST_BAD_IN] > 0)
-        queue_fail(queue, CGSOLVE_INVALID_RHS, "r holds NaN or Inf in row %d, and must be finite",
-                   flagged_row(found.of[FIRST_BAD_IN]));
+        queue_fail(queue, CGSOLVE_INVALID_RHS, "r holds NaN or Inf in row %lld, and must be finite",
+                   (long long)flagged_row(found.of[FIRST_BAD_IN]));
     if (plans->m.type->structure == IDENTITY) {
         queue_copy(queue, z, r, z == r ? 0 : rows.rows * sizeof *r);
         return;
@@ -55,22 +55,24 @@ static void apply_alone(struct queue *queue, struct plans *plans, const double *
 cgsolve_status cgsolve_precondition(cgsolve_solver *solver, const double *r, double *z,
                                     cgsolve_error *error)
 {
-    if (!solver || !r || !z)
-        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver, r or z is NULL");
+    if (!solver)
+        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver is NULL");
     if (solver->inverse.apply)
         return refuse(error, CGSOLVE_INVALID_ARGUMENT,
                       "this solver's preconditioner is the caller's own: call that instead");
     struct queue *queue = &solver->queue;
     struct workspace *work = &solver->work;
-    const size_t bytes = solver->current->matrix.n * sizeof *r;
+    const struct linear_operator *a = &solver->current->setup.a;
     queue_enter(queue);
-    const bool r_in_place = queue_on_device(queue, r) && (r == z || !overlap(r, z, bytes));
-    const bool z_in_place = queue_on_device(queue, z);
+    require_vectors(solver, r, z, "r or z");
+    const bool r_in_place =
+        !a->partition && queue_on_device(queue, r) && (r == z || !overlap(r, z, a->n * sizeof *r));
+    const bool z_in_place = !a->partition && queue_on_device(queue, z);
     if (!r_in_place)
-        queue_copy(queue, work->b, r, bytes);
+        copy_in(queue, a, work->b, r);
     apply_alone(queue, &solver->current->plans, r_in_place ? r : work->b, z_in_place ? z : work->x);
     if (!z_in_place)
-        queue_copy(queue, z, work->x, bytes);
+        copy_out(queue, a, z, work->x);
     queue_wait(queue);
     return queue_leave(queue, error);
 }

@@ -31,7 +31,7 @@ cgsolve_status cgsolve_operator_create(cgsolve_device *device, const cgsolve_mat
     struct queue *queue = &device->queue;
     queue_enter(queue);
     check_precision(queue, precision);
-    store_matrix(queue, matrix, FOR_MULTIPLYING, &made->matrix);
+    store_matrix(queue, matrix, FOR_MULTIPLYING, NULL, &made->matrix);
     make_working_copy(&made->matrix, scalar_of(precision));
     queue_wait(queue);
     const cgsolve_status status = queue_leave(queue, error);

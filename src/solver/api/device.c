@@ -59,32 +59,90 @@ static void open_named(cgsolve_device *device, const char *name)
     }
 }
 
+static void take_ranks(struct queue *queue, const cgsolve_ranks *given, struct ranks *ranks)
+{
+    const cgsolve_ranks *own = &ranks->transport;
+    if (!given || !TAKE_STRUCT(queue, cgsolve_ranks, close, &ranks->transport, given))
+        return;
+    if (own->rank < 0 || own->rank >= own->count || own->rank_on_host < 0)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT,
+                   "there is no rank %d among %d, or %lld on a host", own->rank, own->count,
+                   (long long)own->rank_on_host);
+    else if (!own->reduce || !own->exchange || (own->connect && !own->alarm))
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "the ranks' reduce, exchange or alarm is NULL");
+    else if (own->count > 1)
+        queue->ranks = ranks;
+}
+
+/* All ranks must cut their work alike, whatever their devices. */
+static void connect_ranks(cgsolve_device *device)
+{
+    struct queue *queue = &device->queue;
+    struct ranks *ranks = device->ranks;
+    const cgsolve_ranks *transport = &ranks->transport;
+    const bool on_gpu = device->gpu >= 0;
+    queue_enter(queue);
+    if (ranks_agree(queue) && transport->connect)
+        ranks->direct = transport->connect(transport->context, on_gpu ? device->uuid : NULL);
+    ranks->staged = ranks_maximum(queue, on_gpu && !ranks->direct);
+    device->tuning.gathered_points = ranks_minimum(queue, device->tuning.gathered_points);
+    queue_step_out(queue);
+}
+
+/* Its calls that are not collective use the device's own queue. */
+static cgsolve_status open_device(cgsolve_device *device, const char *name,
+                                  const cgsolve_device_options *options, cgsolve_error *error)
+{
+    struct queue *queue = &device->queue;
+    if (options->threads < 0 || options->threads > MOST_THREADS)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "threads is %lld, and may be at most %d",
+                   (long long)options->threads, MOST_THREADS);
+    device->threads = options->threads > 0 ? (int)options->threads : omp_get_max_threads();
+    device->stream = options->stream;
+    if (queue_ok(queue))
+        open_named(device, name ? name : "auto");
+    const bool is_open = queue_ok(queue);
+    if (is_open && device->ranks)
+        connect_ranks(device);
+    if (device->ranks)
+        ranks_conclude(queue);
+    queue->ranks = NULL;
+    if (queue_ok(queue))
+        return CGSOLVE_OK;
+    if (is_open)
+        device->backend->close(device);
+    return refuse(error, queue->status, queue->error.message);
+}
+
+static void close_transport(const cgsolve_ranks *transport)
+{
+    if (transport->close)
+        transport->close(transport->context);
+}
+
+/* Without the memory for a device, a rank must still tell the others. */
 cgsolve_status cgsolve_device_open(const char *name, const cgsolve_device_options *options,
                                    cgsolve_device **device, cgsolve_error *error)
 {
-    if (!device)
-        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "device is NULL");
-    cgsolve_device *made = *device = calloc(1, sizeof *made);
-    if (!made)
-        return refuse(error, CGSOLVE_NO_MEMORY, "out of host memory");
+    cgsolve_device doomed = {0}, *allocated = device ? calloc(1, sizeof *allocated) : NULL;
+    cgsolve_device *made = allocated ? allocated : &doomed;
     struct queue *queue = &made->queue;
     queue->device = made;
 
     cgsolve_device_options own = {0};
     TAKE_STRUCT(queue, cgsolve_device_options, stream, &own, options);
-    if (own.threads < 0 || own.threads > MOST_THREADS)
-        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "threads is %lld, and may be at most %d",
-                   (long long)own.threads, MOST_THREADS);
-    made->threads = own.threads > 0 ? (int)own.threads : omp_get_max_threads();
-    made->stream = own.stream;
-    if (queue_ok(queue))
-        open_named(made, name ? name : "auto");
-    if (queue_ok(queue))
-        return CGSOLVE_OK;
-
-    const cgsolve_status status = refuse(error, queue->status, queue->error.message);
-    free(made);
-    *device = NULL;
+    take_ranks(queue, own.ranks, &made->all_ranks);
+    made->ranks = queue->ranks;
+    if (!allocated)
+        queue_fail(queue, device ? CGSOLVE_NO_MEMORY : CGSOLVE_INVALID_ARGUMENT,
+                   device ? "out of host memory" : "device is NULL");
+    const cgsolve_status status = open_device(made, name, &own, error);
+    if (status != CGSOLVE_OK) {
+        close_transport(&made->all_ranks.transport);
+        free(allocated);
+    }
+    if (device)
+        *device = status == CGSOLVE_OK ? allocated : NULL;
     return status;
 }
 
@@ -94,6 +152,9 @@ void cgsolve_device_close(cgsolve_device *device)
         return;
     queue_enter(&device->queue);
     queue_release_totals(&device->queue);
+    if (device->ranks)
+        queue_wait(&device->queue);
+    close_transport(&device->all_ranks.transport);
     queue_leave(&device->queue, NULL);
     device->backend->close(device);
     free(device);
@@ -105,7 +166,10 @@ void cgsolve_device_describe(const cgsolve_device *device, cgsolve_device_info *
                                      .hardware = device->hardware,
                                      .why = device->why.message,
                                      .stream = device->stream,
-                                     .gpu = device->gpu};
+                                     .gpu = device->gpu,
+                                     .rank = device->all_ranks.transport.rank,
+                                     .ranks = device->ranks ? device->ranks->transport.count : 1,
+                                     .gpu_to_gpu = device->all_ranks.direct};
     write_sized_struct(info, &own, sizeof own);
 }
 

@@ -83,8 +83,11 @@ static bool shares_next(struct many *many)
 static struct job job_after(const struct many *many, int ahead)
 {
     struct job job = many->next;
-    job.b += (int64_t)ahead * many->solver->current->matrix.n;
-    job.x += (int64_t)ahead * many->solver->current->matrix.n;
+    const int64_t apart = ahead * callers_rows(many->solver);
+    if (apart > 0) {
+        job.b += apart;
+        job.x += apart;
+    }
     job.vector += ahead;
     return job;
 }
@@ -155,14 +158,16 @@ static void solve_abreast(struct many *many)
     solve_alone(many);
 }
 
-static void check_vectors(struct queue *queue, int64_t count, int n, const double *b,
+static void check_vectors(struct queue *queue, int64_t count, int64_t n, const double *b,
                           const double *x)
 {
-    if (count < 0 || count > INT64_MAX / (int64_t)sizeof *b / n)
+    if (count < 0 || count > INT64_MAX / (int64_t)sizeof *b / (n > 0 ? n : 1))
         queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "there cannot be %lld vectors",
                    (long long)count);
     else if (count > 1 && b != x && overlap(b, x, count * n * sizeof *b))
         queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "b and x overlap, and are not the same array");
+    if (ranks_differ(queue, count))
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "the count is not the same on all ranks");
 }
 
 static void name_vector(struct queue *queue, int64_t vector)
@@ -177,13 +182,15 @@ cgsolve_status cgsolve_solve_many(cgsolve_solver *solver, int64_t count, const d
                                   const cgsolve_solve_options *options, cgsolve_result *results,
                                   cgsolve_error *error)
 {
-    if (!solver || (count != 0 && (!b || !x)))
-        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver, b or x is NULL");
+    if (!solver)
+        return refuse(error, CGSOLVE_INVALID_ARGUMENT, "solver is NULL");
     struct queue *queue = &solver->queue;
     queue_enter(queue);
+    if (count != 0)
+        require_vectors(solver, b, x, "b or x");
     cgsolve_result first = {0};
     TAKE_STRUCT(queue, cgsolve_result, solve_seconds, &first, count > 0 ? results : NULL);
-    check_vectors(queue, count, solver->current->matrix.n, b, x);
+    check_vectors(queue, count, callers_rows(solver), b, x);
     struct many many = {solver,     {b, x, take_solve_options(solver, options)},
                         count,      (char *)results,
                         first.size, {queue}};

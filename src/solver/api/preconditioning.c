@@ -72,6 +72,7 @@ void precondition(cgsolve_solver *solver, struct system *system, const struct pr
     setup->kept = kept && (kept->type->set_up || solver->options.preconditioner == CGSOLVE_AUTO);
     prepare_matrix(system);
     bind(solver, system);
+    ranks_agree(queue);
     if (queue->status == CGSOLVE_NO_MEMORY && setup->m.dispensable)
         settle_for_jacobi(solver, system);
     if (queue->status == CGSOLVE_NO_MEMORY && setup->m.type->set_up)
@@ -96,7 +97,7 @@ static bool replace(void *owner, enum replacement which)
     cgsolve_solver *solver = owner;
     struct queue *queue = &solver->queue;
     struct system *system = solver->current;
-    if (!queue_ok(queue))
+    if (!ranks_agree(queue))
         return false;
     struct setup old_setup = system->setup;
     struct plans old_plans = system->plans;
@@ -111,7 +112,7 @@ static bool replace(void *owner, enum replacement which)
         make_plans(&system->plans);
         prepare_plans(&system->plans);
     }
-    if (suits && queue_ok(queue)) {
+    if (ranks_agree(queue) && suits) {
         arena_free(&old_plans.memory);
         free_preconditioner(&old_setup.m);
         solver->pace = 0;

@@ -12,6 +12,7 @@ struct cg {
     struct cg_vectors v;
     struct summing means; /* on the parts of the null space */
     double *known_x;      /* what the known rows give, where they have a border */
+    double *own_x;        /* where a solve on several ranks keeps the caller's x */
     enum { PLAIN, THREE_PASSES, TWO_PASSES, MIXED } passes;
     bool recomputes_q;
 };
@@ -55,6 +56,9 @@ bool is_small(const cgsolve_device *device, const struct linear_operator *a);
 enum { IDLE_VECTORS = 5 };
 struct ring ring_for(const struct cg *cg);
 void add_mixed_beginning(struct plan *plan, const struct cg *cg, struct restart in, int form);
+void add_spill(struct plan *plan, const struct cg *cg, struct restart in);
+/* Brings the ring's sum within reach of a step on CG's rows, and returns the form that reads it. */
+int add_ring_crossing(struct plan *plan, const struct cg *cg, struct restart *in);
 void add_coarse_part(struct plan *plan, const struct cg *cg);
 void add_fine_part(struct plan *plan, const struct cg *cg, int done, int slot);
 

@@ -57,7 +57,7 @@ static int64_t patience(const struct solve *t)
     if (t->configuration->cg.m.type->strong)
         return in_f32 ? PATIENCE_BEFORE_DOUBLE : has_fallback(t) ? PATIENCE_BEFORE_NEXT : PATIENCE;
     /* Without a strong preconditioner, the residual may rightly stand still for n iterations. */
-    return in_f32 ? (int64_t)t->a->n + PATIENCE : INT64_MAX;
+    return in_f32 ? t->a->whole + PATIENCE : INT64_MAX;
 }
 
 void configure(struct solve *t, const struct configuration *configuration)

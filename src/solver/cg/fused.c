@@ -17,7 +17,7 @@ enum { MOST_UPPERS_FOR_TWO_PASSES = 4 };
 
 bool is_small(const cgsolve_device *device, const struct linear_operator *a)
 {
-    return a->entries && a->entries->nonzeros <= device->tuning.few_nonzeros;
+    return a->entries && !a->window && a->entries->nonzeros <= device->tuning.few_nonzeros;
 }
 
 void choose_fusion(cgsolve_device *device, struct cg *cg)
@@ -57,7 +57,7 @@ void add_residual_pass(struct plan *plan, const struct cg *cg, int done)
     const struct matrix a = matrix_in(cg->a->entries, cg->v.type);
     const struct residual_update in = {a,       cg->state, direction(cg, done),
                                        cg->v.q, cg->v.r,   m->input.data ? m->input.data : m->z};
-    struct shape shape = cg->recomputes_q ? a.shape : vector_shape(a.n, cg->v.type);
+    struct shape shape = cg->recomputes_q ? a.shape : all_rows(cg->a, cg->v.type);
     shape.form |= cg->recomputes_q ? RECOMPUTES_Q : 0;
     shape.form |= m->input.data ? COPIES_R | Z_IS(m->input.type) : 0;
 
@@ -90,7 +90,7 @@ static void add_direction_and_product(struct plan *plan, const struct cg *cg, in
         a, cg->state, z.data, direction(cg, done), direction(cg, done + 1), cg->v.x, cg->v.q};
     /* In pairs, an even iteration leaves x alone and the odd one makes both updates. */
     const int x_steps = cg->v.lag == X_ONE_LATE ? X_STEP : done % 2 ? X_TWO_STEPS : 0;
-    struct shape shape = cg->passes == TWO_PASSES ? a.shape : vector_shape(a.n, cg->v.type);
+    struct shape shape = cg->passes == TWO_PASSES ? a.shape : all_rows(cg->a, cg->v.type);
     shape.form |= x_steps | Z_IS(z.type);
 
     if (cg->passes == TWO_PASSES) {
@@ -105,6 +105,7 @@ static void add_direction_and_product(struct plan *plan, const struct cg *cg, in
 void add_fused_iteration(struct plan *plan, const struct cg *cg, int done)
 {
     const struct array z = add_preconditioner(plan, cg);
+    add_halo(plan, cg->a->window, z.data, size_of(z.type));
     add_direction_and_product(plan, cg, done, z);
     add_residual_pass(plan, cg, done + 1);
 }

@@ -34,8 +34,10 @@ static struct array add_preconditioner(struct plan *plan, const struct cg *cg)
     return m->type->add_apply(plan, m, m->input);
 }
 
+/* On several ranks, each forms p at its ghosts too. */
 static void add_update_direction(struct plan *plan, const struct cg *cg, struct array z)
 {
+    add_halo(plan, cg->a->window, z.data, size_of(z.type));
     const struct shape rows = {cg->a->n, cg->v.type, .form = Z_IS(z.type)};
     plan_add(plan,
              STEP(UPDATE_DIRECTION, rows, {.state = cg->state, z.data, cg->v.p[0], cg->v.p[0]}));
@@ -43,14 +45,14 @@ static void add_update_direction(struct plan *plan, const struct cg *cg, struct 
 
 static void add_update_solution(struct plan *plan, const struct cg *cg)
 {
-    const struct shape rows = vector_shape(cg->a->n, cg->v.type);
+    const struct shape rows = all_rows(cg->a, cg->v.type);
     plan_add(plan,
              STEP(UPDATE_SOLUTION, rows, {.state = cg->state, .p = cg->v.p[0], .x = cg->v.x}));
 }
 
 void add_update_residual(struct plan *plan, const struct cg *cg)
 {
-    const struct shape rows = vector_shape(cg->a->n, cg->v.type);
+    const struct shape rows = all_rows(cg->a, cg->v.type);
     plan_add(plan, STEP(UPDATE_RESIDUAL, rows, {.state = cg->state, .q = cg->v.q, .r = cg->v.r}));
     update_with_totals(plan, cg, TEST);
 }

@@ -12,8 +12,8 @@ void centre_levels(struct solve *t)
                            t->state->x_out,     a->diagonal, a->largest_entry,
                            t->work->v.q,        t->work->v.r};
     queue_run(t->queue, STEP(WEIGH_LEVELS, vector_shape(n, F64), in));
-    in.weights = means_of(&scratch, n, in.parts, in.weights).means;
-    in.weighted = means_of(&scratch, n, in.parts, in.weighted).means;
+    in.weights = means_of(&scratch, t->a->entries, in.parts, in.weights).means;
+    in.weighted = means_of(&scratch, t->a->entries, in.parts, in.weighted).means;
     queue_run(t->queue, STEP(CENTRE_LEVELS, vector_shape(n, F64), in));
     arena_free(&scratch);
     queue_forgive(t->queue, CGSOLVE_NO_MEMORY); /* x then stays where it is */

@@ -13,16 +13,19 @@
 /* The vectors in float lie where those in double are idle. Only the true residual, which is in the
  * first of those, is still needed when a restart begins, and only the ring after a check. */
 enum { Q, X, FIRST_R, SECOND_R, RING };
+_Static_assert(RING + LARGEST_RING == MIXED_VECTORS, "a cycle may have to bring them");
 
 static float *vector(const struct cg *cg, int number)
 {
-    return (float *)cg->v.p[1] + number * pitch_for(cg->m.lines.points);
+    return (cg->m.mixed_vectors ? cg->m.mixed_vectors : (float *)cg->v.p[1]) +
+           number * pitch_for(cg->m.lines.points);
 }
 
 struct ring ring_for(const struct cg *cg)
 {
     const int64_t pitch = pitch_for(cg->m.lines.points);
-    const int64_t room = 2 * pitch_for(cg->a->n) * IDLE_VECTORS / pitch - RING;
+    const int64_t room =
+        cg->m.mixed_vectors ? LARGEST_RING : 2 * pitch_for(cg->a->n) * IDLE_VECTORS / pitch - RING;
     return (struct ring){vector(cg, RING), pitch, room < LARGEST_RING ? (int)room : LARGEST_RING,
                          cg->m.lines};
 }
@@ -40,14 +43,44 @@ static struct turn turn_of(const struct cg *cg, int done, int slot)
                          .old_p = vector(cg, RING + before)};
 }
 
+static int padding_of(struct lines lines)
+{
+    return lines.padded > lines.length ? PADDED : 0;
+}
+
+/* On several ranks the ring is added up on the cycle's grid, and that sum is kept there. */
+void add_spill(struct plan *plan, const struct cg *cg, struct restart in)
+{
+    const struct shape rows = cg->a->window ? cg->m.crossing.own : all_rows(cg->a, F64);
+    in.candidate = cg->a->window ? cg->m.crossing.on_grid : in.candidate;
+    plan_add(plan, STEP(FORM_CORRECTION, in_form(rows, IN_RING | padding_of(cg->m.lines)), in));
+}
+
+int add_ring_crossing(struct plan *plan, const struct cg *cg, struct restart *in)
+{
+    const struct crossing *crossing = &cg->m.crossing;
+    if (!cg->a->window)
+        return IN_RING | padding_of(cg->m.lines);
+    add_spill(plan, cg, *in);
+    add_move(plan, crossing->to_rows, crossing->on_grid + crossing->own.first,
+             own_part(cg->a->window, crossing->on_rows, sizeof(double)), sizeof(double));
+    in->v.x = crossing->on_rows;
+    return ANY;
+}
+
 void add_mixed_beginning(struct plan *plan, const struct cg *cg, struct restart in, int form)
 {
     const struct turn first = turn_of(cg, 0, 0);
     const struct lines lines = cg->m.lines;
-    in.v.r = first.r;
-    const struct shape points = {lines.points, F64,
-                                 form | (lines.padded > lines.length ? PADDED : 0)};
-    plan_add(plan, STEP(BEGIN_MIXED, points, in));
+    if (cg->a->window) {
+        in.v.r = cg->m.crossing.narrow_on_rows;
+        plan_add(plan, STEP(BEGIN_MIXED, in_form(all_rows(cg->a, F64), form), in));
+        cg->m.split->add_entry(plan, &cg->m, in.v.r, first.r);
+    } else {
+        in.v.r = first.r;
+        const struct shape points = {lines.points, F64, form | padding_of(lines)};
+        plan_add(plan, STEP(BEGIN_MIXED, points, in));
+    }
     cg->m.split->add_descent(plan, &cg->m, first);
     update_with_totals(plan, cg, TEST_ON_DESCENT);
 }

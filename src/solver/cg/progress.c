@@ -41,4 +41,5 @@ void report_progress(struct solve *t)
         t->vector};
     if (t->options.monitor && t->options.monitor(t->options.context, &progress))
         t->interrupted = true;
+    t->interrupted = ranks_maximum(t->queue, t->interrupted);
 }

@@ -37,11 +37,20 @@ static struct lifting lifting_of(const struct cg *cg, const double *candidate)
                             vectors_of(cg, false).residual};
 }
 
+/* A step on the known rows, and then what it has stored for their ghosts. */
+static void add_on_known(struct plan *plan, const struct cg *cg, struct step step, void *stored)
+{
+    plan_add(plan, step);
+    if (cg->a->known.values.border.starts)
+        add_halo(plan, cg->a->window, stored, sizeof(double));
+}
+
 static void add_known_values(struct plan *plan, const struct cg *cg, const double *candidate)
 {
-    const struct shape rows = vector_shape(cg->a->n, F64);
-    plan_add(plan, STEP(SWEEP_KNOWN, rows, lifting_of(cg, candidate)));
-    plan_add(plan, STEP(SOLVE_KNOWN, rows, lifting_of(cg, candidate)));
+    const struct shape rows = all_rows(cg->a, F64);
+    const struct lifting in = lifting_of(cg, candidate);
+    add_on_known(plan, cg, STEP(SWEEP_KNOWN, rows, in), in.swept);
+    add_on_known(plan, cg, STEP(SOLVE_KNOWN, rows, in), in.known_x);
 }
 
 static bool has_null_space(const struct cg *cg)
@@ -61,8 +70,9 @@ static void add_projection(struct plan *plan, const struct cg *cg, enum on_liter
 static void add_true_residual(struct plan *plan, const struct cg *cg)
 {
     const struct properties *a = &cg->a->known;
-    const struct shape rows = vector_shape(cg->a->n, F64);
+    const struct shape rows = all_rows(cg->a, F64);
     const struct restart in = vectors_of(cg, false);
+    add_halo(plan, cg->a->window, in.candidate, sizeof *in.candidate);
     cg->a->add_true_residual(plan, cg->a,
                              (struct residual_vectors){&cg->state->b, in.candidate, in.residual});
     if (a->values.border.starts || has_null_space(cg))
@@ -95,7 +105,7 @@ static void add_restart(struct plan *plan, const struct cg *cg, int form)
 
 static void add_lifting(struct plan *plan, const struct cg *cg)
 {
-    const struct shape rows = vector_shape(cg->a->n, F64);
+    const struct shape rows = all_rows(cg->a, F64);
     if (cg->a->known.values.border.starts)
         add_known_values(plan, cg, NULL);
     plan_add(plan, STEP(LIFT, rows, lifting_of(cg, NULL)));
@@ -112,13 +122,13 @@ static void add_opening(struct plan *plan, const struct cg *cg, bool guess)
 {
     const int from = guess || has_null_space(cg) ? ANY : FROM_B;
     const int ordinary = from == FROM_B ? ordinary_flag(cg) : 0;
-    const struct shape survey = {cg->a->n, F64, ordinary ? from | ordinary : ANY};
+    const struct shape survey = in_form(all_rows(cg->a, F64), ordinary ? from | ordinary : ANY);
     plan_add(plan, STEP(SURVEY_RHS, survey, vectors_of(cg, guess)));
     update_with_totals(plan, cg, CHOOSE_UNITS);
     plan->skip = &cg->state->refused;
     if (cg->a->known.values.pivots)
         add_lifting(plan, cg);
-    const struct shape start = {cg->a->n, F64, from | ordinary};
+    const struct shape start = in_form(all_rows(cg->a, F64), from | ordinary);
     plan_add(plan, STEP(START, start, vectors_of(cg, guess)));
     update_with_totals(plan, cg, from == FROM_B ? START_FROM_ZERO : MEASURE_RHS);
     if (has_null_space(cg)) {
@@ -141,13 +151,6 @@ void add_one_iteration(struct plan *plan, const struct cg *cg, int done)
         add_fused_iteration(plan, cg, done);
 }
 
-static struct shape correction_shape(const struct cg *cg)
-{
-    const struct ring *ring = &cg->v.ring;
-    const int padding = ring->lines.padded > ring->lines.length ? PADDED : 0;
-    return (struct shape){cg->a->n, F64, ring->size > 0 ? IN_RING | padding : ANY};
-}
-
 static void plan_mixed_iterations(struct configuration *c, const struct cg *cg)
 {
     c->spill.memory = c->iterations.memory;
@@ -159,22 +162,22 @@ static void plan_mixed_iterations(struct configuration *c, const struct cg *cg)
             c->fine_parts[slot][done] = c->spill;
             add_fine_part(&c->fine_parts[slot][done], cg, done, slot);
         }
-    plan_add(&c->spill, STEP(FORM_CORRECTION, correction_shape(cg), vectors_of(cg, false)));
+    add_spill(&c->spill, cg, vectors_of(cg, false));
     add_coarse_part(&c->iterations, cg);
 }
 
 void add_candidate(struct plan *plan, const struct cg *cg, double *candidate)
 {
-    const struct shape rows = vector_shape(cg->a->n, F64);
+    const struct shape rows = all_rows(cg->a, F64);
     struct restart in = vectors_of(cg, false);
     in.candidate = candidate;
+    const int form = cg->passes == MIXED ? add_ring_crossing(plan, cg, &in) : ANY;
     if (!has_null_space(cg)) {
-        struct shape shape = correction_shape(cg);
-        shape.form |= shape.form & IN_RING ? ordinary_flag(cg) : 0;
-        plan_add(plan, STEP(FORM_CANDIDATE, shape, in));
+        const int ordinary = form & IN_RING ? ordinary_flag(cg) : 0;
+        plan_add(plan, STEP(FORM_CANDIDATE, in_form(rows, form | ordinary), in));
         return;
     }
-    plan_add(plan, STEP(FORM_CORRECTION, correction_shape(cg), in));
+    plan_add(plan, STEP(FORM_CORRECTION, in_form(rows, form), in));
     add_means(plan, cg->means, in.candidate, ZERO);
     plan_add(plan, STEP(ADD_CORRECTION, rows, in));
 }
@@ -182,7 +185,7 @@ void add_candidate(struct plan *plan, const struct cg *cg, double *candidate)
 /* These do nothing until the restart has ended, so the host need not poll before it runs them. */
 static void add_check(struct plan *plan, const struct cg *cg)
 {
-    const struct shape rows = vector_shape(cg->a->n, F64);
+    const struct shape rows = all_rows(cg->a, F64);
     plan->skip = &cg->state->skip_check;
     add_candidate(plan, cg, vectors_of(cg, false).candidate);
     add_true_residual(plan, cg);
@@ -192,8 +195,8 @@ static void add_check(struct plan *plan, const struct cg *cg)
     if (cg->a->known.values.pivots) {
         plan->skip = &cg->state->skip_known;
         if (cg->a->known.values.border.starts)
-            plan_add(plan, STEP(SWEEP_PLACED, rows, lifting_of(cg, NULL)));
-        plan_add(plan, STEP(PLACE_KNOWN, rows, lifting_of(cg, NULL)));
+            add_on_known(plan, cg, STEP(SWEEP_PLACED, rows, lifting_of(cg, NULL)), cg->v.p[0]);
+        add_on_known(plan, cg, STEP(PLACE_KNOWN, rows, lifting_of(cg, NULL)), cg->own_x);
         plan_add(plan, STEP(KNOWN_RESIDUAL, rows, lifting_of(cg, NULL)));
         update_with_totals(plan, cg, NOTE_KNOWN_NORM);
     }
@@ -202,7 +205,7 @@ static void add_check(struct plan *plan, const struct cg *cg)
 /* After a candidate that was not accepted, the residual at hand is that of the wrong x. */
 static void add_return_to_best(struct plan *plan, const struct cg *cg)
 {
-    plan_add(plan, STEP(START, vector_shape(cg->a->n, F64), vectors_of(cg, true)));
+    plan_add(plan, STEP(START, all_rows(cg->a, F64), vectors_of(cg, true)));
     add_true_residual(plan, cg);
 }
 

@@ -57,7 +57,7 @@ static bool is_clearly_negative(struct solve *t)
     if (!in.diagonal)
         return true;
     const double noise = curvature_noise[in.v.type];
-    const struct step weigh = STEP(WEIGH_DIRECTION, vector_shape(t->a->n, F64), in);
+    const struct step weigh = STEP(WEIGH_DIRECTION, all_rows(t->a, F64), in);
     return -t->state->pq > noise * queue_measure(t->queue, weigh).of[P_DOT_DP];
 }
 

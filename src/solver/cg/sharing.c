@@ -100,7 +100,7 @@ bool sharing_pays(const struct plans *plans)
         shared += sharer_of(step) ? work : 0;
         all += work;
     }
-    if (shared == 0 || plan->calls_back)
+    if (shared == 0 || plan->calls_back || plan->meets_ranks)
         return false;
     const bool large = plans->setup->a.entries->nonzeros >= device->tuning.sharing_nonzeros;
     return device_allows(device, USE_SHARING, large && shared > all / 2);

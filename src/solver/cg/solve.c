@@ -63,7 +63,7 @@ static struct verdict refine(struct solve *t)
 {
     const struct null_space *null = &t->a->known.null_space;
     struct verdict verdict = {FINISH};
-    struct circumstances c = {t->a->n, t->a->known.m_matrix, .leak = null->leak,
+    struct circumstances c = {t->a->whole, t->a->known.m_matrix, .leak = null->leak,
                               .start_norm = t->state->first_norm,
                               .matrix_free = t->a->known.unscaled};
     double centred_floor = 0;
@@ -135,16 +135,18 @@ static struct verdict start_over(struct solve *t)
 static void refuse_vectors(struct queue *queue, const struct cg_state *s)
 {
     if (s->first_bad_b >= 0)
-        queue_fail(queue, CGSOLVE_INVALID_RHS, "b holds NaN or Inf in row %d, and must be finite",
-                   s->first_bad_b);
+        queue_fail(queue, CGSOLVE_INVALID_RHS, "b holds NaN or Inf in row %lld, and must be finite",
+                   (long long)s->first_bad_b);
     else if (s->first_bad_guess >= 0)
         queue_fail(queue, CGSOLVE_INVALID_GUESS,
-                   "x0 holds NaN or Inf in row %d, and must be finite", s->first_bad_guess);
+                   "x0 holds NaN or Inf in row %lld, and must be finite",
+                   (long long)s->first_bad_guess);
     else
-        queue_fail(queue, CGSOLVE_NOT_DEFINITE,
-                   "row %d of the matrix is empty while b is not zero there, so the matrix is not "
-                   "definite and there is no solution; put 1 on that diagonal",
-                   s->first_unsolvable);
+        queue_fail(
+            queue, CGSOLVE_NOT_DEFINITE,
+            "row %lld of the matrix is empty while b is not zero there, so the matrix is not "
+            "definite and there is no solution; put 1 on that diagonal",
+            (long long)s->first_unsolvable);
 }
 
 /* A known value, or its term in another row, lies beyond double's range. */

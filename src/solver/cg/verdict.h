@@ -8,7 +8,7 @@
 
 /* What the host knows of the restart that has just been checked, beside the state. */
 struct circumstances {
-    int n;
+    int64_t n;
     bool m_matrix;         /* so no breakdown is the matrix's fault */
     bool found_indefinite; /* at set-up */
     double leak;           /* as in struct null_space */

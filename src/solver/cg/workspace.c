@@ -35,7 +35,7 @@ void make_extras(struct queue *queue, const struct linear_operator *a, struct ex
     if (a->known.values.border.starts)
         extras->known_x = arena_alloc(&extras->memory, a->n, sizeof *extras->known_x);
     if (a->known.null_space.parts.count > 0)
-        extras->means = prepare_means(&extras->memory, a->n, a->known.null_space.parts);
+        extras->means = prepare_means(&extras->memory, a->entries, a->known.null_space.parts);
     if (a->known.null_space.leak > 0)
         extras->shifts =
             arena_alloc(&extras->memory, extras->means.parts.count, 2 * sizeof(double));
@@ -58,14 +58,14 @@ void bind_preconditioner(const struct setup *setup, struct workspace *work, stru
         extras->spare = arena_alloc(&extras->memory, setup->a.n, sizeof *extras->spare);
 }
 
-/* A batch lasts from one poll to the next. Each repeat is two iterations. */
+/* A batch lasts from one poll to the next, on all ranks. Each repeat is two iterations. */
 static int repeats_in_batch(const struct configuration *c, int most)
 {
     const int64_t batch_bytes = c->iterations.memory->queue->device->tuning.batch_bytes;
     int repeats = c->cg.m.type->strong || c->iterations.calls_back ? 1 : most;
     while (repeats > 1 && c->iteration_bytes * 2 * repeats > batch_bytes)
         repeats /= 2;
-    return repeats;
+    return (int)ranks_minimum(c->iterations.memory->queue, repeats);
 }
 
 static void add_configuration(struct plans *plans, struct preconditioning m, enum scalar real)
@@ -76,7 +76,8 @@ static void add_configuration(struct plans *plans, struct preconditioning m, enu
                     &plans->work->on_device->state,
                     plans->work->v,
                     plans->extras->means,
-                    plans->extras->known_x};
+                    plans->extras->known_x,
+                    plans->work->x};
     cg.v.type = real;
     choose_fusion(device, &cg);
     struct configuration c = plan_configuration(&plans->memory, &cg);
@@ -85,6 +86,7 @@ static void add_configuration(struct plans *plans, struct preconditioning m, enu
     c.most_in_batch = (int)smaller(
         (double)device->tuning.batch_bytes / (double)(CYCLE_SHARE * c.iteration_bytes) + 1,
         LARGEST_RING);
+    c.most_in_batch = (int)ranks_minimum(plans->memory.queue, c.most_in_batch);
     plans->configurations[plans->count++] = c;
 }
 

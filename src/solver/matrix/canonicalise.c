@@ -16,7 +16,7 @@ static void check_pointers(struct queue *queue, const struct binning *in)
 {
     const struct source *s = &in->source;
     const struct step check = STEP(CHECK_POINTERS, vector_shape(s->n, F64), *in);
-    const int i = flagged_row(queue_measure(queue, check).of[FIRST_DECREASE]);
+    const int i = (int)flagged_row(queue_measure(queue, check).of[FIRST_DECREASE]);
     if (i >= 0)
         queue_fail(queue, CGSOLVE_INVALID_MATRIX,
                    "the pointers decrease, from %lld to %lld, at position %d",
@@ -133,7 +133,8 @@ struct border take_border(struct arena *memory, const struct descriptor *d, stru
     struct binning in = start_binning(&scratch, &source, d->values);
     in.pivots = pivots;
     const struct step binning = STEP(BIN_BORDER, source_teams(&source), in);
-    if (queue_measure(memory->queue, binning).of[SOME_BORDER] > 0)
+    const bool some = queue_measure(memory->queue, binning).of[SOME_BORDER] > 0;
+    if (ranks_maximum(memory->queue, some))
         finish_binning(&scratch, memory, &in, binning);
     arena_free(&scratch);
     return (struct border){in.starts, in.columns, in.values};

@@ -72,6 +72,8 @@ static struct totals check_compressed(struct arena *staging, const struct descri
     }
     if (is_exactly_symmetric(&in->source, screened.of))
         return (struct totals){{[ENTRIES_NONZERO] = screened.of[SCREEN_NONZERO],
+                                [ENTRIES_ABOVE] = screened.of[SCREEN_NONZERO] / 2,
+                                [ENTRIES_BELOW] = screened.of[SCREEN_NONZERO] / 2,
                                 [ENTRIES_LARGEST] = screened.of[SCREEN_LARGEST],
                                 [ENTRIES_REACH] = screened.of[SCREEN_REACH]}};
     return check_rows(queue, in);
@@ -83,8 +85,8 @@ struct totals check_entries(struct arena *staging, const struct descriptor *d,
     return d->diagonals ? check_diagonals(staging->queue, *in) : check_compressed(staging, d, in);
 }
 
-struct totals check_main_diagonal(struct queue *queue, const struct validation *in)
+struct totals check_main_diagonal(const struct stored_matrix *a, const struct validation *in)
 {
     const struct shape rows = usual_shape(&in->source, vector_shape(in->source.n, F64));
-    return queue_measure(queue, STEP(CHECK_DIAGONAL, rows, *in));
+    return queue_measure(a->memory.queue, STEP(CHECK_DIAGONAL, on_window(a->window, rows), *in));
 }

@@ -7,6 +7,9 @@
 /* No array is this long, and sizes below it cannot overflow. */
 #define LONGEST ((int64_t)1 << 50)
 
+/* Across ranks. Beyond it, the exact sums over a part would keep too few bits of each term. */
+#define MOST_SHARED_ROWS ((int64_t)1 << 37)
+
 static bool in_range(struct queue *queue, const char *name, int64_t value, int64_t least,
                      int64_t most)
 {
@@ -58,15 +61,16 @@ static bool read_diagonals(struct arena *scratch, struct descriptor *d)
     cgsolve_matrix *m = &d->matrix;
     const bool band = m->format == CGSOLVE_BAND;
     if (m->width == 0 || band)
-        m->width = m->n;
-    const int64_t lines = band ? m->n : m->diagonals, length = band ? m->diagonals : m->width;
+        m->width = m->own_rows;
+    const int64_t lines = band ? m->own_rows : m->diagonals,
+                  length = band ? m->diagonals : m->width;
     if (m->stride == 0)
         m->stride = length;
     if (!in_range(queue, "diagonals", m->diagonals, 0, INT32_MAX) ||
-        !in_range(queue, "width", m->width, 1, LONGEST) ||
+        !in_range(queue, "width", m->width, m->own_rows > 0, LONGEST) ||
         !in_range(queue, "stride", m->stride, length, LONGEST / (lines + 1)))
         return false;
-    d->values = lines > 0 ? (lines - 1) * m->stride + length : 0;
+    d->values = lines > 0 && m->own_rows > 0 ? (lines - 1) * m->stride + length : 0;
     return (band ? in_range(queue, "superdiagonals", m->superdiagonals, 0, m->diagonals - 1)
                  : given(queue, "offsets", m->offsets, m->diagonals)) &&
            list_diagonals(scratch, d);
@@ -82,9 +86,13 @@ static int64_t pointer_at(struct arena *scratch, const cgsolve_matrix *m, int64_
 static bool read_pointer_ends(struct arena *scratch, cgsolve_matrix *m)
 {
     struct queue *queue = scratch->queue;
+    if (m->own_rows == 0) {
+        m->entries = 0;
+        return true;
+    }
     if (!given(queue, "pointers", m->pointers, 1))
         return false;
-    const int64_t first = pointer_at(scratch, m, 0), last = pointer_at(scratch, m, m->n);
+    const int64_t first = pointer_at(scratch, m, 0), last = pointer_at(scratch, m, m->own_rows);
     if (first != m->index_base)
         return queue_fail(queue, CGSOLVE_INVALID_MATRIX,
                           "the first pointer is %lld, but indices count from %d", (long long)first,
@@ -130,14 +138,25 @@ static bool read_arrays(struct arena *scratch, struct descriptor *d)
            given(queue, "values", m->values, d->values);
 }
 
-bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, struct descriptor *d)
+static bool read_size(struct queue *queue, cgsolve_matrix *m, bool is_part)
+{
+    if (!in_range(queue, "size n", m->n, 1, is_part ? MOST_SHARED_ROWS : CGSOLVE_MAX_ROWS))
+        return false;
+    if (!is_part && m->own_rows == 0)
+        m->own_rows = m->n;
+    return in_range(queue, "own_rows", m->own_rows, is_part ? 0 : m->n,
+                    m->n < CGSOLVE_MAX_ROWS ? m->n : CGSOLVE_MAX_ROWS);
+}
+
+bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, bool is_part,
+                     struct descriptor *d)
 {
     struct queue *queue = scratch->queue;
     const cgsolve_matrix *m = &d->matrix;
     *d = (struct descriptor){0};
     return queue_ok(queue) &&
            TAKE_STRUCT(queue, cgsolve_matrix, superdiagonals, &d->matrix, matrix) &&
-           in_range(queue, "size n", m->n, 1, CGSOLVE_MAX_ROWS) &&
+           read_size(queue, &d->matrix, is_part) &&
            in_range(queue, "format", m->format, CGSOLVE_DIAGONALS, CGSOLVE_MATRIX_FREE) &&
            (m->format == CGSOLVE_MATRIX_FREE || read_arrays(scratch, d));
 }

@@ -12,8 +12,9 @@ struct descriptor {
     int count;
 };
 
-/* Looks at no more than the ends of the large arrays. */
-bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, struct descriptor *d);
+/* Looks at no more than the ends of the large arrays. `is_part` says that there are other ranks. */
+bool read_descriptor(struct arena *scratch, const cgsolve_matrix *matrix, bool is_part,
+                     struct descriptor *d);
 
 int64_t descriptor_bytes(const struct descriptor *d);
 

@@ -70,7 +70,7 @@ static bool pair_diagonals(struct arena *scratch, const struct descriptor *d, st
 static bool spread_rows(struct arena *scratch, struct source *source)
 {
     struct queue *queue = scratch->queue;
-    const struct sample sample = take_sample(queue, source, false);
+    const struct sample sample = take_sample(queue, source, NULL, false);
     const struct offsets offsets = offsets_in(&sample);
     const bool both = source->upper && source->lower;
     const int n = source->n, uppers = offsets.uppers;
@@ -143,9 +143,9 @@ static bool is_usual(const struct taken *taken)
 
 static void note_counts(const struct taken *taken, struct stored_matrix *a)
 {
-    a->known_rows = (int)taken->of[TAKEN_LONE];
+    a->known_rows = (int64_t)taken->of[TAKEN_LONE];
     a->nonzeros = (int64_t)(2 * taken->of[TAKEN_NONZERO] + taken->of[ROWS_COUPLED]);
-    a->known.has_empty_rows = taken->of[ROWS_COUPLED] + a->known_rows < a->n;
+    a->known.has_empty_rows = taken->of[ROWS_COUPLED] + (double)a->known_rows < a->n;
     a->given.nonzeros = a->nonzeros + a->known_rows;
     a->given.diagonals = 2 * (int64_t)a->uppers + 1;
     a->given.half_bandwidth = a->half_bandwidth;
@@ -154,7 +154,7 @@ static void note_counts(const struct taken *taken, struct stored_matrix *a)
 static bool take_matrix(const struct source *source, struct stored_matrix *a, struct totals *rows)
 {
     struct queue *queue = a->memory.queue;
-    const struct sample sample = take_sample(queue, source, false);
+    const struct sample sample = take_sample(queue, source, NULL, false);
     const struct offsets offsets = offsets_in(&sample);
     if (!is_promising(&sample, &offsets) || offsets.uppers != source->count / 2)
         return false;

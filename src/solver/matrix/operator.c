@@ -17,6 +17,7 @@ static void add_true_residual(struct plan *plan, const struct linear_operator *a
 
 struct linear_operator operator_of(const struct stored_matrix *matrix)
 {
-    return (struct linear_operator){matrix->n,     matrix->known, .entries = matrix,
-                                    .own = matrix, add_product,   add_true_residual};
+    return (struct linear_operator){matrix->n,      matrix->whole.n, matrix->partition,
+                                    matrix->window, matrix->known,   .entries = matrix,
+                                    .own = matrix,  add_product,     add_true_residual};
 }

@@ -3,12 +3,14 @@
 
 #include "kernels/known/kernels.h"
 #include "kernels/parts/kernels.h"
-#include "kernels/runtime/plan.h"
+#include "solver/ranks/partition.h"
 
 /* The caller's hint of where the unknowns are, in device memory. */
 struct coordinates {
     const double *values;
-    int count, dimensions;
+    int64_t count; /* on all ranks, each of which holds those from its cut on */
+    const int64_t *cuts;
+    int dimensions;
     double scale; /* a power of two that brings their extent near 1 */
 };
 
@@ -47,18 +49,34 @@ struct properties {
 };
 
 struct linear_operator {
-    int n;
+    int n;         /* the length of its vectors, which on several ranks is that of a window */
+    int64_t whole; /* its rows on all of those */
+    const struct partition *partition;
+    const struct window *window;
     struct properties known;
     const struct stored_matrix *entries; /* or NULL */
     const void *own;
 
-    /* q = A p, in the type of p. The last step has p.q as its total. */
+    /* q = A p, in the type of p. The last step has p.q as its total. Here and in the next, the
+     * vector that is multiplied must have its ghosts. */
     void (*add_product)(struct plan *plan, const struct linear_operator *a, struct array p,
                         void *q);
     /* r = b - A x, as accurately as can be. The last step has the totals of residual.h. */
     void (*add_true_residual)(struct plan *plan, const struct linear_operator *a,
                               struct residual_vectors vectors);
 };
+
+/* A step over its rows, with the totals of all ranks. */
+static inline struct shape all_rows(const struct linear_operator *a, enum scalar type)
+{
+    return on_window(a->window, vector_shape(a->n, type));
+}
+
+static inline struct shape in_form(struct shape shape, int form)
+{
+    shape.form = form;
+    return shape;
+}
 
 struct linear_operator operator_of(const struct stored_matrix *matrix);
 

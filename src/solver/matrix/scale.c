@@ -12,17 +12,24 @@ enum { LEAST_SAMPLED = 1024, WIDEST_SPACING = 4096 };
  */
 enum { SLACK_BELOW = 2, SLACK_ABOVE = 8 };
 
-struct sample take_sample(struct queue *queue, const struct source *source, bool checked)
+struct sample take_sample(struct queue *queue, const struct source *source,
+                          const struct window *window, bool checked)
 {
     struct arena scratch = {queue};
-    const int spacing = (int)smaller(source->n / (double)LEAST_SAMPLED + 1, WIDEST_SPACING);
-    const int rows = (source->n - 1) / spacing + 1;
-    const struct sampling in = {*source, spacing, arena_zeros(&scratch, 1, sizeof *in.sample)};
+    const int64_t n = window ? window->whole : source->n;
+    const int spacing = (int)smaller((double)n / LEAST_SAMPLED + 1, WIDEST_SPACING);
+    const int rows = (int)((n - 1) / spacing + 1);
+    const struct sampling in = {*source, numbering_of(window), n, spacing,
+                                arena_zeros(&scratch, 1, sizeof *in.sample)};
     struct sample sample = {.unusual = 1};
     queue_run(queue, checked ? STEP(SAMPLE_DIAGONAL, vector_shape(rows, F64), in)
                              : STEP(SAMPLE_ENTRIES, vector_shape(rows, F64), in));
     queue_copy(queue, &sample, in.sample, sizeof sample);
     arena_free(&scratch);
+    if (window) {
+        sample.tiniest = ranks_maximum(queue, sample.tiniest);
+        sample.largest = ranks_maximum(queue, sample.largest);
+    }
     return sample;
 }
 

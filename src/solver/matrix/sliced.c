@@ -26,7 +26,7 @@ void store_sliced(struct arena *staging, const struct descriptor *d, struct sour
         source = add_mirrors(staging, d, source);
     struct slicing in = {source, power_of_two(a->known.sign, -a->known.exponent),
                          arena_alloc(staging, a->n, sizeof *in.lengths),
-                         .has_zeros = unpaired || source.pivots ||
+                         .has_zeros = unpaired || source.pivots || a->window ||
                                       source.entries != a->nonzeros + a->known_rows};
     const struct shape teams = source_teams(&source);
     queue_run(queue, STEP(COUNT_TERMS, teams, in));
@@ -39,6 +39,6 @@ void store_sliced(struct arena *staging, const struct descriptor *d, struct sour
     queue_zero(queue, in.diagonal, a->n * sizeof *in.diagonal);
     queue_run(queue, STEP(PLACE_TERMS, for_storing(specialised_teams(&source)), in));
     const struct shape shape = {a->n, F64, SLICED, .row_cost = teams.row_cost};
-    a->reference = (struct matrix){
-        shape, a->n, in.diagonal, in.values, .columns = in.columns, in.slices, in.tails};
+    a->reference = (struct matrix){on_window(a->window, shape), a->n,      in.diagonal, in.values,
+                                   .columns = in.columns,       in.slices, in.tails};
 }

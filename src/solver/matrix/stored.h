@@ -3,8 +3,17 @@
 
 #include "kernels/matrix/kernels.h"
 #include "kernels/runtime/backend.h"
-#include "solver/matrix/descriptor.h"
 #include "solver/matrix/operator.h"
+
+/* So many offsets are always listed. */
+enum { FEW_OFFSETS = 128 };
+
+/* What preconditioners are chosen by. It is the same on all ranks. */
+struct outline {
+    int64_t n, nonzeros, half_bandwidth;
+    int64_t uppers;         /* the diagonals above the main one that hold a nonzero, */
+    const int64_t *offsets; /* and on the host their offsets, ascending after a 0; or NULL */
+};
 
 struct stored_matrix {
     struct arena memory;
@@ -13,15 +22,18 @@ struct stored_matrix {
     int64_t values;           /* in either, with the padding */
     struct properties known;  /* for solving; otherwise only the sign is set */
     cgsolve_callback product; /* all that there is, with n, of one that is matrix-free */
-    int n;
+    int n;                    /* on several ranks, all of this is of the rank's window, */
+    const struct partition *partition;
+    const struct window *window;
+    struct outline whole; /* but for this, `known`, `given` and `known_rows` */
 
     struct {
         int64_t nonzeros, diagonals, half_bandwidth;
     } given; /* the caller's counts. The rest are of what is stored, where known rows are empty. */
     int64_t nonzeros;
-    int known_rows;
-    int uppers;   /* the diagonals above the main one that hold a nonzero, */
-    int *offsets; /* and on the host their offsets, ascending after a 0, unless they are many */
+    int64_t known_rows;
+    int uppers; /* as in the outline */
+    int *offsets;
     int half_bandwidth;
     uint32_t warnings;
     bool was_on_host;
@@ -32,9 +44,10 @@ struct stored_matrix {
  * to be indefinite. */
 enum purpose { FOR_MULTIPLYING, FOR_SOLVING };
 
-/* Fills in all but the working copy. Free a->memory even after a failure. */
+/* Fills in all but the working copy. Free a->memory even after a failure. With a partition, the
+ * matrix is a rank's own rows, and that gets the window. */
 void store_matrix(struct queue *queue, const cgsolve_matrix *matrix, enum purpose purpose,
-                  struct stored_matrix *a);
+                  struct partition *partition, struct stored_matrix *a);
 
 void make_working_copy(struct stored_matrix *a, enum scalar type);
 
@@ -52,13 +65,16 @@ struct border take_border(struct arena *memory, const struct descriptor *d, stru
                           const double *pivots);
 struct totals check_entries(struct arena *staging, const struct descriptor *d,
                             struct validation *in);
-struct totals check_main_diagonal(struct queue *queue, const struct validation *in);
+struct totals check_main_diagonal(const struct stored_matrix *a, const struct validation *in);
 struct source validate(struct arena *scratch, struct arena *staging, const struct descriptor *d,
                        struct source source, enum purpose purpose, struct stored_matrix *a);
 bool fingerprints_cancel(const double *totals);
 void make_room_for_diagonals(struct stored_matrix *a);
 void store_sliced(struct arena *staging, const struct descriptor *d, struct source source,
                   struct stored_matrix *a);
+
+/* ranks/outline.c. Sets `whole` and `given`. */
+void outline_across_ranks(struct stored_matrix *a);
 
 /* Gives the totals of SURVEY_ROWS. Returns false, with `a` as it was, for an unusual matrix. */
 bool store_in_one_pass(const struct descriptor *d, struct source source, struct stored_matrix *a,
@@ -67,7 +83,8 @@ bool store_in_one_pass(const struct descriptor *d, struct source source, struct 
 /* scale.c. Of a source that has been checked, only the diagonal is sampled. The other two set the
  * exponent and the bottleneck, and the last also the extremes, which it takes as DIAGONAL_TINIEST
  * and the largest entry. */
-struct sample take_sample(struct queue *queue, const struct source *source, bool checked);
+struct sample take_sample(struct queue *queue, const struct source *source,
+                          const struct window *window, bool checked);
 void guess_scale(const struct sample *sample, struct properties *known);
 void choose_scale(const struct sample *sample, double tiniest, double largest,
                   struct properties *known);

@@ -1,20 +1,22 @@
 /* The null space: a constant on each connected part whose rows sum to zero. */
-#include "solver/matrix/stored.h"
 #include "solver/parts/parts.h"
 
 /* Keeps the parts whose sums are zero or rounding. Returns false if there are none. */
-static bool judge(struct arena *memory, const struct matrix *a, struct properties *known)
+static bool judge(struct arena *memory, struct stored_matrix *stored)
 {
+    const struct matrix *a = &stored->reference;
+    struct properties *known = &stored->known;
     struct queue *queue = memory->queue;
     struct arena scratch = {queue};
     struct null_space *null = &known->null_space;
     null->parts.literal = arena_zeros(memory, null->parts.count, sizeof *null->parts.literal);
     struct judging in = {null->parts,
                          .excess_sums = arena_alloc(memory, null->parts.count, sizeof(double)),
-                         a->n, known->some_deficit};
+                         stored->whole.n, known->some_deficit};
     for (enum measure measure = ROW_SUM; measure <= COUPLING_FINENESS; measure++) {
         const struct summing results = measure_parts(
-            &scratch, (struct measuring){*a, in.parts, measure, power_of_two(1, known->exponent)});
+            &scratch, stored,
+            (struct measuring){.parts = in.parts, measure, power_of_two(1, known->exponent)});
         in.means[measure] = results.means;
         in.largest[measure] = results.largest;
     }
@@ -52,9 +54,9 @@ void swap_diagonals(struct queue *queue, const struct linear_operator *a)
                               {a->entries->reference, .diagonal = other}));
 }
 
-void find_null_space(struct arena *memory, const struct matrix *a, int *planted, double least_share,
-                     struct properties *known)
+void find_null_space(struct stored_matrix *a, int *planted, double least_share)
 {
+    struct properties *known = &a->known;
     if (least_share >= SLIGHT_SUM)
         return;
     if (least_share > ASSEMBLY_SHARE && !known->some_deficit) { /* as in a long time step */
@@ -62,22 +64,22 @@ void find_null_space(struct arena *memory, const struct matrix *a, int *planted,
         return;
     }
 
-    struct arena own = {memory->queue};
+    struct arena own = {a->memory.queue};
     struct parts *parts = &known->null_space.parts;
     struct found_parts found;
     *parts = find_parts(
-        &own, (struct labelling){*a, known->bottleneck, .grounds = true, .parents = planted},
+        &own, a, (struct labelling){.firm = known->bottleneck, .grounds = true, .parents = planted},
         &found);
     if (found.greatest_weak > 0) { /* some of those may hang on by weak couplings */
         const int firm_count = parts->count;
         arena_free(&own);
-        *parts = find_parts(&own, (struct labelling){*a, 0, .grounds = true}, &found);
+        *parts = find_parts(&own, a, (struct labelling){.firm = 0, .grounds = true}, &found);
         known->bottleneck = parts->count < firm_count ? 0 : known->bottleneck;
     }
     if (parts->count > 0)
         count_rows(&own, a, found.rows, parts);
-    if (parts->count > 0 && (found.greatest_share <= VANISHING_SUM || judge(&own, a, known)))
-        arena_adopt(memory, &own);
+    if (parts->count > 0 && (found.greatest_share <= VANISHING_SUM || judge(&own, a)))
+        arena_adopt(&a->memory, &own);
     else
         *parts = (struct parts){0};
     arena_free(&own);
@@ -100,13 +102,13 @@ double project(struct queue *queue, const struct linear_operator *a, const doubl
                double *projected)
 {
     const struct parts parts = a->known.null_space.parts;
-    const struct shape rows = vector_shape(a->n, F64);
+    const struct shape rows = all_rows(a, F64);
     const struct projecting in = {a->known.diagonal, a->known.values.pivots, b, projected};
     queue_run(queue, STEP(CLEAR_EMPTY, rows, in));
     if (parts.count > 0) {
         struct arena scratch = {queue};
         struct plan plan = {&scratch, .repeats = 2}; /* a large mean leaves its rounding behind */
-        const struct summing means = prepare_means(&scratch, a->n, parts);
+        const struct summing means = prepare_means(&scratch, a->entries, parts);
         add_means(&plan, means, projected, ITS_MEAN);
         add_subtraction(&plan, means, projected);
         plan_run(&plan);

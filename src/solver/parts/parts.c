@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "kernels/runtime/share.h"
 #include "solver/sorting/sorting.h"
 
 /* So few links from each row bring most rows to the ground, which spares them their others. */
@@ -33,24 +34,31 @@ static void number_parts(struct arena *scratch, struct labelling how, int count)
     queue_run(scratch->queue, STEP(NUMBER_PARTS, rows, how));
 }
 
-struct parts find_parts(struct arena *memory, struct labelling how, struct found_parts *found)
+struct parts find_parts(struct arena *memory, const struct stored_matrix *a, struct labelling how,
+                        struct found_parts *found)
 {
     struct queue *queue = memory->queue;
     struct arena scratch = {queue};
-    const int n = how.a.n;
+    const int n = a->n;
     struct totals weights = {{0}};
+    how.a = a->reference;
+    how.rows = numbering_of(a->window);
     if (!how.parents) {
         how.parents = arena_alloc(&scratch, n, sizeof *how.parents);
         weights = queue_measure(queue, STEP(PLANT_TREES, how.a.shape, how));
         how.grounds = weights.of[SOME_GROUNDED] > 0;
-        how.one_tree = !how.grounds && weights.of[PLANTED_ROOTS] <= 1;
+        how.one_tree = !how.grounds && !a->window && weights.of[PLANTED_ROOTS] <= 1;
     }
     how.labels = arena_alloc(memory, n, sizeof *how.labels);
+    if (a->window)
+        queue_run(queue, STEP(UPROOT_GHOSTS, vector_shape(n, F64), how));
     join_trees(queue, how);
-    const struct totals roots = queue_measure(queue, STEP(FIND_ROOTS, vector_shape(n, F64), how));
+    struct totals roots = queue_measure(queue, STEP(FIND_ROOTS, vector_shape(n, F64), how));
+    if (a->window)
+        roots = join_across_ranks(queue, a->window, how.labels);
     const int count = (int)roots.of[ROOTS];
 
-    if (count > 0 && !how.one_tree)
+    if (count > 0 && !how.one_tree && !a->window)
         number_parts(&scratch, how, count);
     if (how.grounds) /* which leaves some rows out of the parts */
         weights = count > 0 ? queue_measure(queue, STEP(WEIGH_PARTS, how.a.shape, how))
@@ -64,15 +72,19 @@ struct parts find_parts(struct arena *memory, struct labelling how, struct found
 /* Enough chunks to fill a device, and few enough that they seldom meet at a tally. */
 enum { CHUNKS = 1 << 14 };
 
-struct summing prepare_means(struct arena *memory, int n, struct parts parts)
+struct summing prepare_means(struct arena *memory, const struct stored_matrix *a,
+                             struct parts parts)
 {
-    const int row_bits = 64 - __builtin_clzll((uint64_t)n);
+    const int row_bits = 64 - __builtin_clzll((uint64_t)a->whole.n);
     return (struct summing){
-        n,
-        (n / CHUNKS / WARP + 2) * WARP,
+        on_window(a->window, vector_shape(a->n, F64)),
+        first_own(a->window),
+        a->window ? a->window->on_host.end : a->n,
+        (a->n / CHUNKS / WARP + 2) * WARP,
         63 - row_bits,
         parts,
         arena_zeros(memory, parts.count, sizeof(struct tally)),
+        arena_zeros(memory, parts.count, sizeof(int64_t)),
         .means = arena_alloc(memory, parts.count, sizeof(double)),
         .offsets = parts.literal ? arena_zeros(memory, parts.count, sizeof(double)) : NULL};
 }
@@ -80,22 +92,27 @@ struct summing prepare_means(struct arena *memory, int n, struct parts parts)
 void add_means(struct plan *plan, struct summing in, double *values, enum on_literal on_literal)
 {
     in.on_literal = on_literal;
-    const struct shape chunks = {(in.n - 1) / in.chunk + 1, F64, WHOLE_WARP, .row_cost = in.chunk};
+    const struct shape chunks = {(in.end - in.first - 1) / in.chunk + 1, F64, WHOLE_WARP,
+                                 .row_cost = in.chunk};
     in.values = values;
     plan_add(plan, STEP(TALLY_LARGEST, chunks, in));
+    add_reduction_across_ranks(plan, in.largest_bits, in.parts.count, CGSOLVE_MAXIMUM);
     plan_add(plan, STEP(TALLY_SUMS, chunks, in));
+    add_reduction_across_ranks(plan, (int64_t *)in.tallies, (int64_t)2 * in.parts.count,
+                               CGSOLVE_SUM);
     plan_add(plan, STEP(FINISH_MEANS, vector_shape(in.parts.count, F64), in));
 }
 
 void add_subtraction(struct plan *plan, struct summing in, double *values)
 {
     in.values = values;
-    plan_add(plan, STEP(SUBTRACT_MEANS, vector_shape(in.n, F64), in));
+    plan_add(plan, STEP(SUBTRACT_MEANS, in.rows, in));
 }
 
-struct summing means_of(struct arena *memory, int n, struct parts parts, double *values)
+struct summing means_of(struct arena *memory, const struct stored_matrix *a, struct parts parts,
+                        double *values)
 {
-    struct summing in = prepare_means(memory, n, parts);
+    struct summing in = prepare_means(memory, a, parts);
     struct plan plan = {memory, .repeats = 1};
     in.largest = arena_alloc(memory, parts.count, sizeof *in.largest);
     add_means(&plan, in, values, ZERO);
@@ -103,22 +120,26 @@ struct summing means_of(struct arena *memory, int n, struct parts parts, double 
     return in;
 }
 
-struct summing measure_parts(struct arena *memory, struct measuring in)
+struct summing measure_parts(struct arena *memory, const struct stored_matrix *a,
+                             struct measuring in)
 {
     struct arena scratch = {memory->queue};
+    in.a = a->reference;
     in.values = arena_alloc(&scratch, in.a.n, sizeof *in.values);
     queue_run(memory->queue, STEP(MEASURE_ROWS, in.a.shape, in));
-    const struct summing results = means_of(memory, in.a.n, in.parts, in.values);
+    const struct summing results = means_of(memory, a, in.parts, in.values);
     arena_free(&scratch);
     return results;
 }
 
-void count_rows(struct arena *memory, const struct matrix *a, double in_all, struct parts *parts)
+void count_rows(struct arena *memory, const struct stored_matrix *a, double in_all,
+                struct parts *parts)
 {
     struct arena scratch = {memory->queue};
-    const double *sums = parts->count == 1
-                             ? &in_all
-                             : measure_parts(&scratch, (struct measuring){*a, *parts, ONE}).means;
+    const double *sums =
+        parts->count == 1
+            ? &in_all
+            : measure_parts(&scratch, a, (struct measuring){.parts = *parts, ONE}).means;
     parts->sizes = arena_copy(memory, sums, parts->count, sizeof *sums);
     arena_free(&scratch);
 }

@@ -1,24 +1,29 @@
 /* The caller's own preconditioner. */
 #include "kernels/callers/kernels.h"
 #include "kernels/cg/kernels.h"
-#include "kernels/runtime/call.h"
+#include "solver/matrix/callers_map.h"
 #include "solver/preconditioners/preconditioner.h"
+
+struct calling {
+    struct callers_map map;
+    double *r; /* in the caller's units */
+};
 
 static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED enum scalar type)
 {
-    struct call call = prepare_call(arena, m->own, "preconditioner", m->a->n);
-    call.in = arena_alloc(arena, m->a->n, sizeof *call.in);
-    call.out = m->z;
-    m->vectors = arena_host_copy(arena, &call, sizeof call);
+    const struct calling own = {
+        prepare_map(arena, m->own, "preconditioner", m->a->n, m->a->partition),
+        arena_alloc(arena, m->a->n, sizeof *own.r)};
+    m->vectors = arena_host_copy(arena, &own, sizeof own);
 }
 
 static struct array add_apply(struct plan *plan, const struct preconditioning *m, struct array r)
 {
-    const struct call *call = m->vectors;
-    const struct shape rows = vector_shape(m->a->n, F64);
+    const struct calling *own = m->vectors;
+    const struct shape rows = all_rows(m->a, F64);
     const struct exchange answer = {m->state, r.data, m->z, m->q, m->a->known.values.pivots};
-    plan_add(plan, STEP(GIVE_R, rows, {m->state, r.data, (double *)call->in}));
-    plan_add(plan, STEP(CALL, rows, *call));
+    plan_add(plan, STEP(GIVE_R, rows, {m->state, r.data, own->r}));
+    add_map(plan, &own->map, own->r, m->z);
     plan_add(plan, STEP(SURVEY_OUTPUT, rows, answer));
     plan_skip_last(plan, &m->state->has_z_units);
     plan_then(plan, (struct scalar_update){&cg_updater, CHOOSE_Z_UNITS, m->state});

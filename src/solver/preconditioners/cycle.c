@@ -33,7 +33,9 @@ struct level_vectors *take_level_vectors(struct arena *arena, const struct hiera
     struct level_vectors *v = arena_host(arena, h->count, sizeof *v);
     for (int k = first; v && k < h->count; k++) {
         const int64_t pitch = pitch_for(h->levels[k].n);
-        float *all = arena_alloc(arena, (2 + h->levels[k].visits) * pitch, sizeof *all);
+        /* Zeros keep finite what no step on a rank's part of a level writes. */
+        float *all = (arena->queue->ranks ? arena_zeros : arena_alloc)(
+            arena, (2 + h->levels[k].visits) * pitch, sizeof *all);
         if (all)
             v[k] = (struct level_vectors){all, all + pitch, all + 2 * pitch, all + 3 * pitch};
     }

@@ -6,13 +6,13 @@
 
 static struct array add_identity(struct plan *plan, const struct preconditioning *m, struct array r)
 {
-    plan_add(plan, STEP(DOT, vector_shape(m->a->n, r.type), {r.data, r.data}));
+    plan_add(plan, STEP(DOT, all_rows(m->a, r.type), {r.data, r.data}));
     return r;
 }
 
 static struct array add_jacobi(struct plan *plan, const struct preconditioning *m, struct array r)
 {
-    const struct shape rows = vector_shape(m->a->n, r.type);
+    const struct shape rows = all_rows(m->a, r.type);
     plan_add(plan, STEP(JACOBI, rows, {matrix_in(m->a->entries, r.type), .r = r.data, .z = m->z}));
     plan_add(plan, STEP(DOT, rows, {r.data, m->z}));
     return array_of(m->z, r.type);

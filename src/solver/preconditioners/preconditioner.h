@@ -25,6 +25,15 @@ struct preconditioner {
     struct lines lines;
 };
 
+/* On several ranks a cycle's grid is cut otherwise than CG's rows. A vector that crosses between
+ * them, in double or in float, has a place on each side. */
+struct crossing {
+    double *on_grid, *on_rows;
+    float *narrow_on_grid, *narrow_on_rows;
+    struct shape own; /* the rank's rows on the grid */
+    const struct route *to_rows;
+};
+
 /* M as one solve applies it. */
 struct preconditioning {
     const struct preconditioner_type *type;
@@ -39,7 +48,12 @@ struct preconditioning {
     /* For take_vectors to set. If there is an `input`, M reads r there, and CG must copy it. */
     struct array input;
     void *vectors;
+    /* On several ranks, a split cycle also gives room for CG's MIXED_VECTORS, on its grid. */
+    float *mixed_vectors;
+    struct crossing crossing;
 };
+
+enum { MIXED_VECTORS = 4 + LARGEST_RING };
 
 /* What one iteration in mixed precision works on. */
 struct turn {
@@ -57,6 +71,9 @@ struct split_cycle {
     void (*add_coarse_levels)(struct plan *plan, const struct preconditioning *m);
     /* p = z + beta old_p, and q = A p. The total is p.q. */
     void (*add_ascent)(struct plan *plan, const struct preconditioning *m, struct turn turn);
+    /* On several ranks: from r on CG's rows to the first r on the grid. */
+    void (*add_entry)(struct plan *plan, const struct preconditioning *m, const float *r,
+                      float *to);
 };
 
 struct preconditioner_type {
@@ -87,11 +104,15 @@ struct preconditioner_type {
 };
 
 extern const struct preconditioner_type no_preconditioner, jacobi_preconditioner,
-    multigrid_preconditioner, cholesky_preconditioner, amg_preconditioner, callers_preconditioner;
+    multigrid_preconditioner, cholesky_preconditioner, gathered_cholesky, amg_preconditioner,
+    callers_preconditioner;
 
 /* Checks the coordinates in the options, if there are any, and copies them. */
 struct coordinates take_coordinates(struct arena *memory, const cgsolve_setup_options *options,
-                                    int n);
+                                    int64_t n);
+
+/* Whether all rows can have 32-bit numbers. If not, m->detail says so. */
+bool has_narrow_rows(struct preconditioner *m, const struct linear_operator *a);
 
 /* Free m even after a failure. */
 void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,

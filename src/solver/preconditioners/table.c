@@ -25,10 +25,18 @@ const char *cgsolve_preconditioner_name(int kind)
     return kind > 0 && kind < count ? table[kind]->name : NULL;
 }
 
+bool has_narrow_rows(struct preconditioner *m, const struct linear_operator *a)
+{
+    if (a->whole > CGSOLVE_MAX_ROWS)
+        snprintf(m->detail, sizeof m->detail, "it takes at most %d rows on all ranks together",
+                 CGSOLVE_MAX_ROWS);
+    return a->whole <= CGSOLVE_MAX_ROWS;
+}
+
 static bool suits(cgsolve_preconditioner kind, const struct linear_operator *a,
                   struct preconditioner *m)
 {
-    m->type = table[kind];
+    m->type = kind == CGSOLVE_CHOLESKY && a->window ? &gathered_cholesky : table[kind];
     if (!m->type->set_up || m->type->set_up(m, a))
         return true;
     free_preconditioner(m);
@@ -38,7 +46,7 @@ static bool suits(cgsolve_preconditioner kind, const struct linear_operator *a,
 /* A grid is tried before the search for a band in disguise, which a long one would pass slowly. */
 static bool something_suits(const struct linear_operator *a, struct preconditioner *m)
 {
-    if (a->entries->half_bandwidth <= NARROW_BAND)
+    if (a->entries->whole.half_bandwidth <= NARROW_BAND)
         return suits(CGSOLVE_CHOLESKY, a, m);
     if (a->known.coupling <= DOMINANT_COUPLING) {
         snprintf(m->detail, sizeof m->detail, "the diagonal dominates");
@@ -75,7 +83,7 @@ void set_up_preconditioner(struct queue *queue, cgsolve_preconditioner kind,
         queue_fail(queue, CGSOLVE_UNSUITED_PRECONDITIONER, "%s does not suit this matrix: %s%s",
                    m->type->name, m->detail, m->type->advice ? m->type->advice : "");
     /* A matrix that shows no band and no grid must not need more memory than Jacobi does. */
-    m->dispensable = kind == CGSOLVE_AUTO && a->entries->half_bandwidth > WIDEST_BAND &&
+    m->dispensable = kind == CGSOLVE_AUTO && a->entries->whole.half_bandwidth > WIDEST_BAND &&
                      m->type != &multigrid_preconditioner;
 }
 

@@ -19,6 +19,10 @@ int64_t counts_to_starts(struct queue *queue, int64_t *counts, int rows, int64_t
 {
     struct arena scratch = {queue};
     int64_t end = 0;
+    if (rows == 0) {
+        queue_copy(queue, counts, &first, sizeof first);
+        return first;
+    }
     scan(&scratch, counts, rows, first);
     arena_free(&scratch);
     if (queue_ok(queue))

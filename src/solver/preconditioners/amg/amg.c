@@ -62,6 +62,8 @@ static void find_units(struct preconditioner *m, const struct linear_operator *a
 
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 {
+    if (!has_narrow_rows(m, a))
+        return false;
     struct amg *amg = m->own = arena_host(&m->lasting, 1, sizeof *amg);
     if (!amg)
         return true;
@@ -73,7 +75,7 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
     if (amg->nodes.size > 1)
         drop_levels(m);
     else if ((m->succeeds ? a->known.some_mixed_units : a->known.mixed_units) &&
-             a->n > DENSE_UNKNOWNS)
+             a->whole > DENSE_UNKNOWNS)
         find_units(m, a);
     amg->levels->positions = place_nodes(m, a, amg->nodes);
     build(m, a, NULL);
@@ -104,10 +106,10 @@ static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED 
     const struct amg *amg = m->own;
     struct level_vectors *v = take_level_vectors(arena, &amg->hierarchy, is_mapped(amg) ? 0 : 1);
     m->vectors = v;
-    if (v && !is_mapped(amg)) {
+    if (v && !is_mapped(amg))
         v[0] = lent_level_vectors(arena, m->a->n, m->z);
+    if (!amg->units && !amg->nodes.hidden)
         m->input = array_of(m->z, F32);
-    }
 }
 
 static struct array add_apply(struct plan *plan, const struct preconditioning *m, struct array r)
@@ -115,15 +117,20 @@ static struct array add_apply(struct plan *plan, const struct preconditioning *m
     const struct amg *amg = m->own;
     const struct level_vectors *v = m->vectors;
     const struct array b = array_of(v->b, F32), x = array_of(v->x, F32);
-    const struct array z = is_mapped(amg) ? array_of(m->z, r.type) : x;
+    const struct array z =
+        m->input.data ? array_of((float *)m->z + pitch_for(m->a->n), F32) : array_of(m->z, r.type);
+    const struct window *nodes = amg->nodes.slots ? amg->nodes.window : NULL;
+    if (nodes) /* some straddle a cut */
+        add_halo(plan, m->a->window, r.data, size_of(r.type));
     if (is_mapped(amg))
         plan_add(plan, STEP(GATHER, vector_shape(amg->hierarchy.levels->n, F64),
                             {r, b, amg->nodes.unknowns, amg->units}));
     add_correction(plan, &amg->hierarchy, v, 0);
+    add_halo(plan, nodes, v->x, amg->nodes.size * sizeof *v->x);
     if (is_mapped(amg))
         plan_add(plan,
                  STEP(GATHER, vector_shape(m->a->n, F64), {x, z, amg->nodes.slots, amg->units}));
-    plan_add(plan, STEP(DOT, vector_shape(m->a->n, z.type), {r.data, z.data}));
+    plan_add(plan, STEP(DOT, all_rows(m->a, z.type), {r.data, z.data}));
     return z;
 }
 

@@ -35,7 +35,8 @@ static struct loading loading_of(const struct linear_operator *a, const struct a
                             amg->levels->graph,
                             amg->nodes.size,
                             amg->nodes.slots,
-                            amg->nodes.unknowns};
+                            amg->nodes.unknowns,
+                            .nodes = numbering_of(amg->nodes.window)};
 }
 
 static struct level_matrix empty_graph(struct arena *memory, int rows)
@@ -60,6 +61,7 @@ static void lay_out(struct arena *memory, struct sparse *a)
 static void load_couplings(struct arena *memory, struct loading in, struct sparse_level *level)
 {
     lay_out(memory, &in.graph.a);
+    count_whole(memory->queue, level->window, &in.graph.a);
     struct shape teams = for_storing(teams_on(&in.graph.a));
     teams.real = F64;
     teams.form |= in.a.shape.form & SLICED;
@@ -105,11 +107,13 @@ static bool load_blocks(struct arena *memory, struct loading in, int nodes,
     in.list_starts = arena_alloc(&scratch, slots + 1, sizeof *in.list_starts);
     in.misfit = arena_zeros(&scratch, 1, sizeof *in.misfit);
     queue_run(queue, STEP(SURVEY_UNKNOWNS, rows, in));
+    fill_halo(queue, level->window, in.blocks.scale, in.size * sizeof(float));
     if (pattern)
         copy_pattern(memory, pattern, &in.graph.a);
     else
         list_nodes(memory, &in);
 
+    count_whole(queue, level->window, &in.graph.a);
     in.blocks.a = in.graph.a;
     in.blocks.a.values =
         arena_zeros(memory, in.graph.a.count * in.size * in.size + OVERREAD, sizeof(float));
@@ -122,7 +126,7 @@ static bool load_blocks(struct arena *memory, struct loading in, int nodes,
     int misfit = 0;
     queue_copy(queue, &misfit, in.misfit, sizeof misfit);
     arena_free(&scratch);
-    return !misfit;
+    return !ranks_maximum(queue, misfit);
 }
 
 void load_finest(struct arena *memory, const struct linear_operator *a, struct amg *amg,
@@ -131,6 +135,7 @@ void load_finest(struct arena *memory, const struct linear_operator *a, struct a
     const struct loading in = loading_of(a, amg);
     struct arena trial = {memory->queue};
     amg->levels->size = amg->nodes.size;
+    amg->levels->window = amg->nodes.window;
     if (amg->nodes.size == 1) {
         load_couplings(memory, in, amg->levels);
     } else if (old &&

@@ -20,8 +20,7 @@ static void multiply(struct queue *queue, struct sparse_product in)
     arena_free(&scratch);
 }
 
-/* Finds where the product's rows start, unless they are `known`. */
-static void lay_out(struct arena *memory, struct sparse_product *in, const struct sparse *known)
+void lay_out_product(struct arena *memory, struct sparse_product *in, const struct sparse *known)
 {
     const int rows = in->out.rows = in->left.rows;
     if (known) {
@@ -34,14 +33,14 @@ static void lay_out(struct arena *memory, struct sparse_product *in, const struc
     in->out.count = counts_to_starts(memory->queue, in->out.starts, rows, 0);
 }
 
-static void fill(struct arena *memory, struct sparse_product *in)
+void fill_product(struct arena *memory, struct sparse_product *in)
 {
     take_entries(memory, &in->out);
     multiply(memory->queue, *in);
 }
 
 /* P'v, for a value at each node. */
-static float *restricted(struct arena *memory, struct prolongation p, const float *v)
+float *restricted(struct arena *memory, struct prolongation p, const float *v)
 {
     float *coarse = arena_alloc(memory, p.transpose.rows, sizeof *coarse);
     p.fine_size = 1;
@@ -49,32 +48,42 @@ static float *restricted(struct arena *memory, struct prolongation p, const floa
     return coarse;
 }
 
-/* They are P'A(P1), and P1 is 1 less the deficit. */
-static float *coarse_row_sums(struct arena *memory, struct arena *scratch,
-                              const struct sparse_level *fine)
+/* The coarse row sums are P'A(P1), and P1 is 1 less the deficit. */
+float *row_sums_by_p(struct arena *memory, const struct sparse_level *fine)
 {
     const struct level_matrix *graph = &fine->graph;
-    float *sums = arena_alloc(scratch, graph->a.rows, sizeof *sums);
+    float *sums = arena_alloc(memory, graph->a.rows, sizeof *sums);
     queue_run(memory->queue,
               STEP(RELAX, teams_on(&graph->a), {*graph, graph->row_sums, fine->p.deficit, sums}));
-    return restricted(memory, fine->p, sums);
+    return sums;
 }
 
-static void form_blocks(struct arena *memory, struct arena *scratch, struct sparse_level *fine,
-                        struct sparse ap)
+static struct shape teams_on_blocks(const struct sparse *ap, int size)
 {
-    struct sparse_level *coarse = fine + 1;
+    struct shape shape = teams_on(ap);
+    shape.form = (shape.row_cost > 2 * USUAL_LANES ? WHOLE_WARP : ANY) | SIZE(size);
+    shape.row_cost *= size * size;
+    return shape;
+}
+
+struct sparse blocks_by_p(struct arena *memory, const struct sparse_level *fine, struct sparse ap)
+{
+    const int size = fine->p.coarse_size;
+    ap.values = arena_alloc(memory, ap.count * fine->size * size, sizeof(float));
+    queue_run(memory->queue,
+              STEP(BLOCKS_BY_P, teams_on_blocks(&ap, size), {fine->m.a, ap, .p = fine->p}));
+    return ap;
+}
+
+void form_coarse_blocks(struct arena *memory, struct prolongation p, struct sparse ap,
+                        struct sparse_level *coarse)
+{
     const int size = coarse->size;
-    struct block_product in = {fine->m.a, ap, coarse->graph.a, fine->p};
-    in.ap.values = arena_alloc(scratch, ap.count * fine->size * size, sizeof(float));
+    struct block_product in = {.ap = ap, coarse->graph.a, p};
     in.coarse.values = take_values(memory, in.coarse.count * size * size);
     coarse->m = (struct level_matrix){
         in.coarse, .scale = arena_zeros(memory, unknowns_of(coarse), sizeof(float))};
-
-    struct shape shape = teams_on(&ap);
-    shape.form = (shape.row_cost > 2 * USUAL_LANES ? WHOLE_WARP : ANY) | SIZE(size);
-    shape.row_cost *= size * size;
-    queue_run(memory->queue, STEP(BLOCKS_BY_P, shape, in));
+    struct shape shape = teams_on_blocks(&ap, size);
     shape.rows = in.coarse.rows;
     shape.form |= WHOLE_WARP;
     queue_run(memory->queue, STEP(COARSE_BLOCKS, shape, in));
@@ -91,24 +100,25 @@ bool form_coarse_level(struct arena *memory, struct sparse_level *fine,
 
     struct sparse_product ap = {fine->graph.a, .diagonal = survey->diagonal, p->rows, survey->norms,
                                 aggregates,    .sorted = fine->size > 1};
-    lay_out(&starts, &ap, known ? &known->ap : NULL);
-    fill(&scratch, &ap);
+    lay_out_product(&starts, &ap, known ? &known->ap : NULL);
+    fill_product(&scratch, &ap);
     struct sparse_product pap = {p->transpose, ap.out,
                                  .bounds = restricted(&scratch, *p, survey->norms), aggregates,
                                  .sorted = true};
-    lay_out(&starts, &pap, known ? &known[1].graph.a : NULL);
+    lay_out_product(&starts, &pap, known ? &known[1].graph.a : NULL);
 
     const bool sparse_enough = pap.out.count <= most;
     if (sparse_enough) {
         arena_adopt(memory, &starts);
-        fill(memory, &pap);
+        fill_product(memory, &pap);
         queue_run(queue, STEP(SYMMETRISE, for_storing(teams_on(&pap.out)), pap));
         fine->ap = (struct sparse){ap.out.rows, ap.out.count, ap.out.starts};
-        fine[1] = (struct sparse_level){{pap.out, coarse_row_sums(memory, &scratch, fine)},
-                                        .size = p->coarse_size,
-                                        p->coarse_positions};
+        fine[1] =
+            (struct sparse_level){{pap.out, restricted(memory, *p, row_sums_by_p(&scratch, fine))},
+                                  .size = p->coarse_size,
+                                  p->coarse_positions};
         if (fine->size > 1)
-            form_blocks(memory, &scratch, fine, ap.out);
+            form_coarse_blocks(memory, *p, blocks_by_p(&scratch, fine, ap.out), fine + 1);
     }
     arena_free(&starts);
     arena_free(&scratch);

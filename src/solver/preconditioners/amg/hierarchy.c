@@ -14,7 +14,9 @@ static void scale_blocks(struct arena *scratch, const struct sparse_level *level
     const struct relaxation in = {level->m, .x = units, units};
     const struct shape unknowns = {n, F32, SIZE(level->size)};
     queue_run(scratch->queue, STEP(BLOCK_UNITS, unknowns, in));
+    fill_halo(scratch->queue, cut_window(level), units, level->size * sizeof *units);
     queue_run(scratch->queue, STEP(BLOCK_SCALE, block_teams(&in.m.a, level->size), in));
+    fill_halo(scratch->queue, cut_window(level), in.m.scale, level->size * sizeof *in.m.scale);
 }
 
 /* Also gives the level its smoother's scales. */
@@ -50,24 +52,23 @@ static void add_motions(struct arena *memory, struct sparse_level *level, bool f
     p->coarse_size = finest && level->positions ? size * (size + 1) / 2 : size;
     if (!level->positions)
         return;
-    p->fine_positions = level->positions;
-    p->coarse_positions = arena_alloc(memory, (int64_t)3 * aggregates, sizeof(double));
-    const struct shape rows = {aggregates, F32, .row_cost = teams_on(&p->transpose).row_cost};
-    queue_run(memory->queue, STEP(FIND_CENTROIDS, rows, *p));
+    const struct window *window = cut_window(level);
+    const size_t point = 3 * sizeof(double);
+    p->fine_positions = window ? spread(memory, level->cut.contributors,
+                                        own_part(window, level->positions, point), point)
+                               : level->positions;
+    p->coarse_positions = arena_alloc(memory, aggregates, point);
+    queue_run(memory->queue, STEP(FIND_CENTROIDS, rows_on(&p->transpose), *p));
+    level->cut.positions = p->fine_positions;
+    level->cut.centroids = p->coarse_positions;
 }
 
-/* Returns false if the aggregates would be none, or too many. */
-static bool prolong_from_aggregates(struct arena *memory, struct sparse_level *level,
-                                    const struct graph_survey *survey, bool smoothed)
+static bool form_next_level(struct arena *memory, struct sparse_level *level,
+                            const struct graph_survey *survey, const struct sparse_level *known,
+                            int64_t most)
 {
-    struct arena scratch = {memory->queue};
-    struct aggregation aggregation = {*survey};
-    const int aggregates = find_aggregates(&scratch, &aggregation);
-    const bool worthwhile = aggregates > 0 && aggregates < LEAST_COARSENING * level->graph.a.rows;
-    if (worthwhile)
-        level->p = make_prolongation(memory, &aggregation, aggregates, smoothed);
-    arena_free(&scratch);
-    return worthwhile;
+    return cut_window(level) ? form_cut_level(memory, level, survey, most)
+                             : form_coarse_level(memory, level, survey, known, most);
 }
 
 /* The products are the peak of the memory, so a second try finds the aggregates again. */
@@ -75,17 +76,20 @@ static bool coarsen(struct preconditioner *m, struct sparse_level *level,
                     const struct graph_survey *survey, bool finest)
 {
     const struct sparse *a = &level->graph.a;
-    const int64_t most = (int64_t)(MOST_GROWTH * (double)(a->count + a->rows));
+    const int64_t most = (int64_t)(MOST_GROWTH * (double)(count_in_all(a) + rows_in_all(a)));
+    const double most_aggregates = LEAST_COARSENING * (double)rows_in_all(a);
     struct arena trial = {m->memory.queue};
-    for (bool smoothed = true; prolong_from_aggregates(&trial, level, survey, smoothed);
+    for (bool smoothed = true;
+         prolong_from_aggregates(&trial, level, survey, most_aggregates, smoothed);
          smoothed = false) {
         add_motions(&trial, level, finest);
-        if (form_coarse_level(&m->memory, level, survey, NULL, smoothed ? most : INT64_MAX)) {
+        if (form_next_level(&m->memory, level, survey, NULL, smoothed ? most : INT64_MAX)) {
             arena_adopt(&m->lasting, &trial);
             return true;
         }
         arena_free(&trial);
     }
+    arena_free(&trial);
     return false;
 }
 
@@ -100,13 +104,14 @@ void build_levels(struct preconditioner *m, const struct amg *old)
     struct queue *queue = m->memory.queue;
     struct amg *amg = m->own;
     struct hierarchy *h = &amg->hierarchy;
-    const bool known = old && same_pattern(queue, &amg->levels->graph.a, &old->levels->graph.a);
+    const bool known = old && !amg->levels->window &&
+                       same_pattern(queue, &amg->levels->graph.a, &old->levels->graph.a);
     for (bool goes_on = true; goes_on && queue_ok(queue);) {
         const int k = h->count++;
         struct sparse_level *level = &amg->levels[k];
         h->levels[k] = (struct level){level->size == 1 ? &scalar_level : &block_level, level,
                                       unknowns_of(level), .visits = 1};
-        if (unknowns_of(level) <= DENSE_UNKNOWNS) {
+        if (!cut_window(level) && unknowns_of(level) <= DENSE_UNKNOWNS) {
             level->inverse = invert_level(&m->memory, level);
             h->levels[k].type = &inverted_level;
             return;
@@ -117,8 +122,8 @@ void build_levels(struct preconditioner *m, const struct amg *old)
         goes_on = h->count < (old ? old->hierarchy.count : MOST_LEVELS);
         if (goes_on && old) {
             level->p = old->levels[k].p;
-            form_coarse_level(&m->memory, level, &survey, known ? &old->levels[k] : NULL,
-                              INT64_MAX);
+            level->cut = old->levels[k].cut;
+            form_next_level(&m->memory, level, &survey, known ? &old->levels[k] : NULL, INT64_MAX);
         } else if (goes_on) {
             goes_on = coarsen(m, level, &survey, k == 0);
         }

@@ -11,6 +11,29 @@ struct step restriction_of(const struct level_transfer *in)
     return make_step(RESTRICT_BLOCKS, shape, in);
 }
 
+static void add_ghosts(struct plan *plan, const struct sparse_level *level, const float *v)
+{
+    add_halo(plan, cut_window(level), (float *)v, level->size * sizeof *v);
+}
+
+/* The owner of an aggregate reads the defect at all its nodes. */
+static void add_restriction(struct plan *plan, const struct sparse_level *level,
+                            const float *defect, float *coarse_b)
+{
+    const struct sparse_level *coarse = level + 1;
+    const size_t size = level->size * sizeof *defect;
+    if (!cut_window(level)) {
+        plan_add(plan, restriction_of(&(struct level_transfer){level->p, defect, coarse_b}));
+        return;
+    }
+    add_move(plan, level->cut.contributors->route, own_part(level->window, defect, size),
+             level->contributions, size);
+    plan_add(plan,
+             restriction_of(&(struct level_transfer){level->down, level->contributions, coarse_b}));
+    if (coarse->gathered)
+        add_halo(plan, coarse->window, coarse_b, coarse->size * sizeof *coarse_b);
+}
+
 /* ---- One unknown at a node ------------------------------------------------------------------- */
 
 /* to = x + weight S (b - A x), or with no weight, b - A x. */
@@ -27,13 +50,16 @@ static void presmooth(struct plan *plan, const void *own, struct level_vectors v
     const struct sparse_level *level = own;
     plan_add(plan, STEP(RELAX_FROM_ZERO, vector_shape(unknowns_of(level), F32),
                         {level->m, v.b, .to = v.spare, FIRST_WEIGHT}));
+    add_ghosts(plan, level, v.spare);
     add_relaxation(plan, level, v.b, v.spare, v.x, SECOND_WEIGHT);
 }
 
+/* The prolongation has kept the ghosts of x right. */
 static void postsmooth(struct plan *plan, const void *own, struct level_vectors v,
                        UNUSED bool finest)
 {
     add_relaxation(plan, own, v.b, v.x, v.spare, SECOND_WEIGHT);
+    add_ghosts(plan, own, v.spare);
     add_relaxation(plan, own, v.b, v.spare, v.x, FIRST_WEIGHT);
 }
 
@@ -41,13 +67,15 @@ static void restrict_residual(struct plan *plan, const void *own, struct level_v
                               float *coarse_b)
 {
     const struct sparse_level *level = own;
+    add_ghosts(plan, level, v.x);
     add_relaxation(plan, level, v.b, v.x, v.spare, 0);
-    plan_add(plan, restriction_of(&(struct level_transfer){level->p, v.spare, coarse_b}));
+    add_restriction(plan, level, v.spare, coarse_b);
 }
 
 static void prolong(struct plan *plan, const void *own, struct level_vectors v, const float *coarse)
 {
     const struct sparse_level *level = own;
+    add_ghosts(plan, level + 1, coarse);
     plan_add(plan,
              STEP(PROLONG_SCALARS, vector_shape(unknowns_of(level), F32), {level->p, coarse, v.x}));
 }
@@ -66,6 +94,7 @@ static void presmooth_blocks(struct plan *plan, const void *own, struct level_ve
     const struct sparse_level *level = own;
     plan_add(plan,
              STEP(SCALE_B, vector_shape(unknowns_of(level), F32), {level->m, v.b, .u = v.spare}));
+    add_ghosts(plan, level, v.spare);
     plan_add(plan, ON_BLOCKS(SMOOTH_BLOCKS, level, v, .from_zero = true));
 }
 
@@ -74,6 +103,7 @@ static void postsmooth_blocks(struct plan *plan, const void *own, struct level_v
 {
     const struct sparse_level *level = own;
     plan_add(plan, ON_BLOCKS(BLOCK_DEFECT, level, v, .unscaled = false));
+    add_ghosts(plan, level, v.spare);
     plan_add(plan, ON_BLOCKS(SMOOTH_BLOCKS, level, v, .from_zero = false));
 }
 
@@ -81,8 +111,9 @@ static void restrict_blocks(struct plan *plan, const void *own, struct level_vec
                             float *coarse_b)
 {
     const struct sparse_level *level = own;
+    add_ghosts(plan, level, v.x);
     plan_add(plan, ON_BLOCKS(BLOCK_DEFECT, level, v, .unscaled = true));
-    plan_add(plan, restriction_of(&(struct level_transfer){level->p, v.spare, coarse_b}));
+    add_restriction(plan, level, v.spare, coarse_b);
 }
 
 static void prolong_blocks(struct plan *plan, const void *own, struct level_vectors v,
@@ -90,6 +121,7 @@ static void prolong_blocks(struct plan *plan, const void *own, struct level_vect
 {
     const struct sparse_level *level = own;
     const struct shape nodes = {level->graph.a.rows, F32, SIZE(level->p.coarse_size)};
+    add_ghosts(plan, level + 1, coarse);
     plan_add(plan, STEP(PROLONG_BLOCKS, nodes, {level->p, coarse, v.x}));
 }
 

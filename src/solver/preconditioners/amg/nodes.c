@@ -1,4 +1,5 @@
 /* Which unknowns share a node, and where the nodes are. */
+#include "kernels/ranks/kernels.h"
 #include "solver/preconditioners/amg/amg.h"
 #include "solver/sorting/sorting.h"
 
@@ -21,89 +22,162 @@ static struct shape rows_of(const struct node_search *in, int rows)
     return (struct shape){rows, F64, in->a.shape.form & SLICED, .row_cost = in->a.shape.row_cost};
 }
 
+/* Each rank counts among its own rows. */
+static struct totals count_on_all(struct queue *queue, struct step step)
+{
+    struct totals totals = queue_measure(queue, step);
+    int64_t counts[MOST_TOTALS];
+    for (int t = 0; t < MOST_TOTALS; t++)
+        counts[t] = t < count_totals(step.kernel->traits) ? (int64_t)totals.of[t] : 0;
+    ranks_reduce(queue, counts, MOST_TOTALS, CGSOLVE_SUM);
+    for (int t = 0; t < MOST_TOTALS; t++)
+        totals.of[t] = (double)counts[t];
+    return totals;
+}
+
+static int sample_size(const struct node_search *in)
+{
+    return in->whole_rows < SAMPLE_ROWS ? (int)in->whole_rows : SAMPLE_ROWS;
+}
+
 /* Tries the given size, or else every size that divides the rows. */
 static struct vote take_vote(struct queue *queue, struct node_search in)
 {
-    in.count = in.a.n < SAMPLE_ROWS ? in.a.n : SAMPLE_ROWS;
+    in.count = sample_size(&in);
     const struct totals votes =
-        queue_measure(queue, STEP(VOTE_ON_BLOCKS, rows_of(&in, in.count * LARGEST_BLOCK), in));
+        count_on_all(queue, STEP(VOTE_ON_BLOCKS, rows_of(&in, in.count * LARGEST_BLOCK), in));
     const double voters = votes.of[VOTERS];
     struct vote vote = {1, .may_be_hidden = votes.of[VOTES_FOR_HIDDEN] > voters / 2};
     for (int size = 2; size <= LARGEST_BLOCK; size++)
-        if ((in.size ? size == in.size : in.a.n % size == 0) && votes.of[size] > voters / 2) {
+        if ((in.size ? size == in.size : in.whole_rows % size == 0) &&
+            votes.of[size] > voters / 2) {
             vote.size = size;
             vote.share = votes.of[size] / voters;
         }
     return vote;
 }
 
-static void measure_overlaps(struct arena *scratch, struct node_search *in, int rows)
+/* On so many rows in the middle, as far as the rank has them whole. */
+static void measure_overlaps(struct arena *scratch, const struct linear_operator *a,
+                             struct node_search *in, int64_t rows)
 {
-    in->count = rows;
-    in->first = (in->a.n - rows) / 2;
-    in->overlaps = arena_alloc(scratch, rows, sizeof *in->overlaps);
-    in->whole = arena_alloc(scratch, rows, sizeof *in->whole);
-    queue_run(scratch->queue, STEP(MEASURE_OVERLAP, rows_of(in, rows), *in));
+    struct range range = {(a->whole - rows) / 2, (a->whole - rows) / 2 + rows};
+    if (a->window && rows == a->whole) {
+        range = (struct range){0, a->n};
+    } else if (a->window) {
+        const struct range whole = whole_rows(a->partition, own_rank(scratch->queue));
+        const int64_t first = range.first > whole.first ? range.first : whole.first;
+        const int64_t count = (range.end < whole.end ? range.end : whole.end) - first;
+        range.first = count > 0 ? local_of(&a->window->on_host, first) : 0;
+        range.end = count > 0 ? range.first + count : 0;
+    }
+    in->first = (int)range.first;
+    in->count = (int)(range.end - range.first);
+    in->overlaps = arena_alloc(scratch, in->count, sizeof *in->overlaps);
+    in->whole = arena_alloc(scratch, in->count, sizeof *in->whole);
+    queue_run(scratch->queue, STEP(MEASURE_OVERLAP, rows_of(in, in->count), *in));
 }
 
-static bool most_are_whole(struct queue *queue, const struct node_search *in)
+static bool most_are_whole(struct queue *queue, const struct node_search *in, int64_t rows)
 {
     const struct step find = STEP(FIND_WHOLE, vector_shape(in->count, F64), *in);
-    return queue_measure(queue, find).of[ROWS_IN_WHOLE_NODES] > in->count / 2.0;
+    return count_on_all(queue, find).of[ROWS_IN_WHOLE_NODES] > (double)rows / 2;
+}
+
+/* Sums the marks so that the own rows get the whole system's numbers. Returns the nodes' cuts. */
+static const int64_t *number_nodes(struct arena *scratch, const struct linear_operator *a,
+                                   int64_t *marks)
+{
+    struct queue *queue = scratch->queue;
+    int64_t first = 0, end = 0;
+    if (!a->window)
+        return ranks_cuts(scratch, counts_to_starts(queue, marks, a->n, 0));
+    int64_t *sums = arena_copy(scratch, marks, a->n + 1, sizeof *sums);
+    counts_to_starts(queue, sums, a->n, 0);
+    queue_copy(queue, &first, own_part(a->window, sums, sizeof *sums), sizeof first);
+    queue_copy(queue, &end, sums ? sums + a->window->on_host.end : NULL, sizeof end);
+    const int64_t *cuts = ranks_cuts(scratch, end - first);
+    counts_to_starts(queue, marks, a->n, cuts ? cuts[own_rank(queue)] - first : 0);
+    return cuts;
+}
+
+static struct nodes plain_nodes(const struct linear_operator *a, int size)
+{
+    return (struct nodes){size, a->n / size, a->whole / size, .window = a->window};
 }
 
 /* Two or three unknowns a node, of which some were removed. A sample from the middle goes first. */
 static struct nodes find_hidden_nodes(struct arena *memory, struct arena *scratch,
-                                      struct node_search *in)
+                                      const struct linear_operator *a, struct node_search *in)
 {
     struct queue *queue = scratch->queue;
-    const int n = in->a.n;
-    const struct nodes none = {1, n};
-    measure_overlaps(scratch, in, n < SAMPLE_ROWS ? n : SAMPLE_ROWS);
-    for (in->size = 3; !most_are_whole(queue, in); in->size--)
+    const int n = a->n;
+    measure_overlaps(scratch, a, in, sample_size(in));
+    for (in->size = 3; !most_are_whole(queue, in, sample_size(in)); in->size--)
         if (in->size == 2)
-            return none;
-    measure_overlaps(scratch, in, n);
-    if (!most_are_whole(queue, in))
-        return none;
+            return plain_nodes(a, 1);
+    measure_overlaps(scratch, a, in, a->whole);
+    if (!most_are_whole(queue, in, a->whole))
+        return plain_nodes(a, 1);
 
     in->kinds = arena_alloc(scratch, n, sizeof *in->kinds);
     in->numbers = arena_alloc(scratch, n + 1, sizeof *in->numbers);
+    fill_halo(queue, a->window, in->whole, sizeof *in->whole);
     queue_run(queue, STEP(GUESS_KIND, rows_of(in, n), *in));
     queue_run(queue, STEP(MARK_NODES, vector_shape(n, F64), *in));
-    const int64_t count = counts_to_starts(queue, in->numbers, n, 0);
-    if (count * in->size > CGSOLVE_MAX_ROWS)
-        return none;
-    in->slots = arena_alloc(memory, n, sizeof *in->slots);
-    in->unknowns = arena_alloc(memory, count * in->size, sizeof *in->unknowns);
+    const int64_t *cuts = number_nodes(scratch, a, in->numbers);
+    const int64_t count = cuts ? cuts[count_ranks(queue)] : 0;
+    if (count == 0 || count * in->size > CGSOLVE_MAX_ROWS)
+        return plain_nodes(a, 1);
+    in->slots = arena_alloc(a->window ? scratch : memory, n, sizeof *in->slots);
+    in->unknowns = a->window ? NULL : arena_alloc(memory, count * in->size, sizeof *in->unknowns);
     queue_run(queue, STEP(FILL_SLOTS, vector_shape(n, F64), *in));
-    return (struct nodes){in->size, (int)count, in->slots, in->unknowns};
+    fill_halo(queue, a->window, in->slots, sizeof *in->slots);
+    const struct nodes nodes = {in->size,  (int)count,   count,
+                                in->slots, in->unknowns, .hidden = true};
+    return a->window ? nodes_on_window(memory, a->window, nodes, in->slots, cuts) : nodes;
 }
 
-struct nodes find_nodes(struct arena *memory, const struct linear_operator *a)
+static struct nodes choose_nodes(struct arena *memory, struct arena *scratch,
+                                 const struct linear_operator *a, struct node_search in)
 {
-    const int n = a->n, points = a->known.coordinates.count;
-    if (n <= DENSE_UNKNOWNS)
-        return (struct nodes){1, n};
-    if (points > 0 && points < n && n % points == 0)
-        return (struct nodes){n / points, points};
-
     struct queue *queue = memory->queue;
-    struct node_search in = {a->entries->reference};
+    const int64_t n = a->whole, points = a->known.coordinates.count;
+    if (points > 0 && points < n && n % points == 0)
+        return plain_nodes(a, (int)(n / points));
+
     const struct vote plain = take_vote(queue, in);
-    struct nodes nodes = {plain.size, n / plain.size};
+    struct nodes nodes = plain_nodes(a, plain.size);
     if (plain.share >= 1 - FEW_DISSENTERS && points % n == 0)
         return nodes;
     if (!plain.may_be_hidden && plain.size == 1)
         return nodes;
 
-    struct arena scratch = {queue}, trial = {queue};
-    const struct nodes hidden = find_hidden_nodes(&trial, &scratch, &in);
-    if (hidden.size > 1 && (hidden.count == points || take_vote(queue, in).share > plain.share)) {
+    struct arena trial = {queue};
+    const struct nodes hidden = find_hidden_nodes(&trial, scratch, a, &in);
+    if (hidden.size > 1 && (hidden.whole == points || take_vote(queue, in).share > plain.share)) {
         nodes = hidden;
         arena_adopt(memory, &trial);
     }
     arena_free(&trial);
+    return nodes;
+}
+
+/* So few rows are all on one rank, which needs no other. */
+struct nodes find_nodes(struct arena *memory, const struct linear_operator *a)
+{
+    if (a->whole <= DENSE_UNKNOWNS)
+        return (struct nodes){1, a->n, a->whole};
+    struct arena scratch = {memory->queue};
+    struct node_search in = {a->entries->reference, .rows = numbering_of(a->window), a->whole};
+    if (a->window) {
+        in.slots = arena_alloc(&scratch, a->n, sizeof *in.slots);
+        queue_run(memory->queue, STEP(NUMBER_ROWS, vector_shape(a->n, F64), {in.rows, in.slots}));
+    }
+    struct nodes nodes = choose_nodes(memory, &scratch, a, in);
+    if (a->window && nodes.size > 1 && !nodes.hidden)
+        nodes = nodes_on_window(memory, a->window, nodes, in.slots,
+                                cuts_of_plain_nodes(&scratch, a->window, nodes.size));
     arena_free(&scratch);
     return nodes;
 }
@@ -112,54 +186,27 @@ struct nodes find_nodes(struct arena *memory, const struct linear_operator *a)
 double *place_nodes(struct preconditioner *m, const struct linear_operator *a, struct nodes nodes)
 {
     const struct coordinates *given = &a->known.coordinates;
-    if (given->count == 0 || a->n <= DENSE_UNKNOWNS)
+    if (given->count == 0 || a->whole <= DENSE_UNKNOWNS || !queue_ok(m->memory.queue))
         return NULL;
-    if (given->count != nodes.count && given->count != a->n) {
+    if (given->count != nodes.whole && given->count != a->whole) {
         m->warnings |= CGSOLVE_COORDINATES_UNUSED;
         return NULL;
     }
     if (nodes.size == 1 || nodes.size > given->dimensions)
         return NULL;
+    struct arena scratch = {m->memory.queue};
+    const bool by_unknown = given->count != nodes.whole;
     const struct placing in = {
-        given->values,  given->dimensions,
-        nodes.size,     given->count != nodes.count,
-        nodes.unknowns, arena_alloc(&m->lasting, (int64_t)3 * nodes.count, sizeof(double)),
+        a->window ? coordinates_on(&scratch, by_unknown ? a->window : nodes.window, given)
+                  : given->values,
+        given->dimensions,
+        nodes.size,
+        by_unknown,
+        nodes.unknowns,
+        arena_alloc(&m->lasting, (int64_t)3 * nodes.count, sizeof(double)),
         given->scale};
     queue_run(m->memory.queue, STEP(PLACE_NODES, vector_shape(nodes.count, F64), in));
+    fill_halo(m->memory.queue, nodes.window, in.positions, 3 * sizeof(double));
+    arena_free(&scratch);
     return in.positions;
-}
-
-struct coordinates take_coordinates(struct arena *memory, const cgsolve_setup_options *options,
-                                    int n)
-{
-    struct queue *queue = memory->queue;
-    const int64_t count = options->points, dimensions = options->dimensions;
-    if (!options->coordinates && count == 0)
-        return (struct coordinates){0};
-    if (!options->coordinates)
-        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "the options' coordinates is NULL");
-    else if (dimensions != 2 && dimensions != 3)
-        queue_fail(queue, CGSOLVE_INVALID_COORDINATES,
-                   "the coordinates have %lld dimensions, and must have 2 or 3",
-                   (long long)dimensions);
-    else if (count > n || count < ((int64_t)n + LARGEST_BLOCK - 1) / LARGEST_BLOCK)
-        queue_fail(queue, CGSOLVE_INVALID_COORDINATES,
-                   "there are coordinates for %lld points, and the matrix has %d rows; give one "
-                   "point for each node that has unknowns, or for each row",
-                   (long long)count, n);
-    if (!queue_ok(queue))
-        return (struct coordinates){0};
-
-    const struct placing in = {
-        arena_copy(memory, options->coordinates, count * dimensions, sizeof(double)),
-        (int)dimensions};
-    const struct totals found =
-        queue_measure(queue, STEP(MEASURE_EXTENT, vector_shape((int)count, F64), in));
-    if (found.of[FIRST_BAD_POSITION] > 0)
-        queue_fail(queue, CGSOLVE_INVALID_COORDINATES,
-                   "the coordinates hold NaN or Inf at point %d, and must be finite",
-                   flagged_row(found.of[FIRST_BAD_POSITION]));
-    const double scale = ldexp(1.0, -exponent_of(larger(found.of[EXTENT], DBL_MIN)));
-    return (struct coordinates){in.coordinates, (int)count, in.dimensions,
-                                found.of[EXTENT] > 0 ? scale : 1};
 }

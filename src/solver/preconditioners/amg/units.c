@@ -13,12 +13,20 @@ static double *take_vector(struct arena *scratch, int n)
     return arena_zeros(scratch, pitch_for(n), sizeof(double));
 }
 
-static void relax(struct queue *queue, const struct matrix *a, double *v, double *spare,
+static void relax_once(struct queue *queue, const struct linear_operator *a, const double *v,
+                       double *to, double factor)
+{
+    const struct matrix *matrix = &a->entries->reference;
+    queue_run(queue, STEP(RELAX_UNITS, matrix->shape, {*matrix, v, .to = to, factor}));
+    fill_halo(queue, a->window, to, sizeof *to);
+}
+
+static void relax(struct queue *queue, const struct linear_operator *a, double *v, double *spare,
                   double factor)
 {
     for (int k = 0; k < RELAXATIONS; k += 2) {
-        queue_run(queue, STEP(RELAX_UNITS, a->shape, {*a, v, .to = spare, k == 0 ? factor : 1}));
-        queue_run(queue, STEP(RELAX_UNITS, a->shape, {*a, spare, .to = v, 1}));
+        relax_once(queue, a, v, spare, k == 0 ? factor : 1);
+        relax_once(queue, a, spare, v, 1);
     }
 }
 
@@ -27,22 +35,22 @@ void take_unit_diagonal(struct preconditioner *m, const struct linear_operator *
     const struct amg *amg = m->own;
     queue_run(m->memory.queue, STEP(FIRST_UNITS, vector_shape(a->n, F64),
                                     {a->entries->reference, .to = amg->units}));
+    fill_halo(m->memory.queue, a->window, amg->units, sizeof *amg->units);
 }
 
 void guess_units(struct preconditioner *m, const struct linear_operator *a)
 {
     struct amg *amg = m->own;
     struct arena scratch = {m->memory.queue};
-    const struct matrix *matrix = &a->entries->reference;
     amg->units = arena_alloc(&m->lasting, a->n, sizeof *amg->units);
     take_unit_diagonal(m, a);
-    relax(scratch.queue, matrix, amg->units, take_vector(&scratch, a->n), 1);
+    relax(scratch.queue, a, amg->units, take_vector(&scratch, a->n), 1);
     arena_free(&scratch);
 }
 
-static double dot(struct queue *queue, int n, const double *x, double *y)
+static double dot(struct queue *queue, struct shape rows, const double *x, double *y)
 {
-    return queue_measure(queue, STEP(DOT, vector_shape(n, F64), {x, y})).of[THE_SUM];
+    return queue_measure(queue, STEP(DOT, rows, {x, y})).of[THE_SUM];
 }
 
 /* A few steps of CG from zero on A x = r, which use r up. */
@@ -51,7 +59,7 @@ static double *roughly_solve(struct arena *scratch, const struct preconditioner 
 {
     struct queue *queue = scratch->queue;
     const int n = a->n;
-    const struct shape rows = vector_shape(n, F64);
+    const struct shape rows = all_rows(a, F64);
     const struct matrix *matrix = &a->entries->reference;
     double *x = take_vector(scratch, n), *p = take_vector(scratch, n), *z = take_vector(scratch, n);
     struct preconditioning applied = {m->type, a, m->own, z};
@@ -64,9 +72,10 @@ static double *roughly_solve(struct arena *scratch, const struct preconditioner 
     double previous_rz = 1;
     for (int k = 0; k < CG_STEPS; k++) {
         plan_run(&cycle);
-        const double rz = dot(queue, n, r, z);
+        const double rz = dot(queue, rows, r, z);
         queue_run(queue, STEP(AXPY, rows, {p, z, rz / previous_rz}));
         queue_copy(queue, p, z, n * sizeof *p);
+        fill_halo(queue, a->window, p, sizeof *p);
         const double pq =
             queue_measure(queue, STEP(SPMV_DOT, matrix->shape, {*matrix, p, z})).of[THE_SUM];
         if (!(rz > 0 && pq > 0 && is_finite(rz / pq)))
@@ -84,17 +93,18 @@ void improve_units(struct preconditioner *m, const struct linear_operator *a)
     struct queue *queue = m->memory.queue;
     struct arena scratch = {queue};
     double *v = ((struct amg *)m->own)->units, *weighed = take_vector(&scratch, a->n);
-    const struct shape rows = vector_shape(a->n, F64);
+    const struct shape rows = all_rows(a, F64);
     struct unit_search in = {a->entries->reference, v, .to = weighed};
     queue_run(queue, STEP(WEIGH_UNITS, rows, in));
     in.smoother = roughly_solve(&scratch, m, a, weighed);
 
     const double energy = queue_measure(queue, STEP(WEIGH_UNITS, rows, in)).of[UNIT_ENERGY];
-    in.factor = dot(queue, a->n, in.smoother, weighed) / energy / MOST_FALL;
+    in.factor = dot(queue, rows, in.smoother, weighed) / energy / MOST_FALL;
     if (in.factor > 0 && is_finite(in.factor)) {
         in.to = v;
         const double greatest = queue_measure(queue, STEP(BLEND_UNITS, rows, in)).of[UNIT_ENERGY];
-        relax(queue, &in.a, v, weighed, 1 / sqrt(greatest));
+        fill_halo(queue, a->window, v, sizeof *v);
+        relax(queue, a, v, weighed, 1 / sqrt(greatest));
     }
     arena_free(&scratch);
 }

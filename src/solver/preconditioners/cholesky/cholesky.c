@@ -147,6 +147,12 @@ static bool factor(struct queue *queue, const struct stored_matrix *a, const str
     return definite;
 }
 
+void say_too_wide(struct preconditioner *m, int64_t width)
+{
+    snprintf(m->detail, sizeof m->detail, "its half-bandwidth is %lld, and the limit is %d",
+             (long long)width, WIDEST_BAND);
+}
+
 static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 {
     const int given = a->entries->half_bandwidth;
@@ -156,8 +162,7 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
         given > NARROW_BAND ? find_band_order(&m->memory, a->entries, widest, &order) : 0;
     const int width = found > 0 ? found : given > 0 ? given : 1;
     if (width > WIDEST_BAND) {
-        snprintf(m->detail, sizeof m->detail, "its half-bandwidth is %d, and the limit is %d",
-                 width, WIDEST_BAND);
+        say_too_wide(m, width);
         return !queue_ok(m->memory.queue);
     }
     const struct chunks chunks = cut_into_chunks(&m->memory, a->n, width);
@@ -174,5 +179,5 @@ static bool set_up(struct preconditioner *m, const struct linear_operator *a)
 }
 
 const struct preconditioner_type cholesky_preconditioner = {
-    CGSOLVE_CHOLESKY, "cholesky", GENERAL_INVERSE, .strong = true,        .set_up = set_up,
-    take_vectors,     add_solves, .pace = 0.08,    .ignores_single = true};
+    CGSOLVE_CHOLESKY, "cholesky", GENERAL_INVERSE,       .strong = true,        .set_up = set_up,
+    take_vectors,     add_solves, .pace = CHOLESKY_PACE, .ignores_single = true};

@@ -4,9 +4,12 @@
 
 int64_t folded_width(const struct stored_matrix *a)
 {
-    int64_t round = a->offsets ? 0 : a->n;
-    for (int d = 1; a->offsets && d <= a->uppers; d++)
-        round = (int64_t)larger((double)round, smaller(a->offsets[d], a->n - a->offsets[d]));
+    const struct outline *whole = &a->whole;
+    int64_t round = whole->offsets ? 0 : whole->n;
+    for (int d = 1; whole->offsets && d <= whole->uppers; d++) {
+        const int64_t offset = whole->offsets[d], back = whole->n - offset;
+        round = (int64_t)larger((double)round, (double)(offset < back ? offset : back));
+    }
     return 2 * round;
 }
 
@@ -40,6 +43,46 @@ static struct matrix on_host(struct arena *scratch, const struct stored_matrix *
     if (a.tails)
         a.tails = arena_to_host(scratch, a.tails, a.n + 1, sizeof *a.tails);
     return a;
+}
+
+/* In a band, the rows within k steps of any one lie within k widths of it. */
+static bool spreads_too_fast(const struct matrix *a, int start, int widest, int *queue,
+                             uint8_t *reached)
+{
+    const int form = a->shape.form & SLICED;
+    int count = 1;
+    queue[0] = start;
+    reached[start] = 1;
+    for (int64_t head = 0, steps = 1; head < count; steps++) {
+        for (const int end = count; head < end; head++) {
+            const struct terms terms = terms_of(a, queue[head], form);
+            for (int k = 0; k < terms.count; k++) {
+                const struct term term = term_of(a, &terms, k, form);
+                if (term.value != 0 && !reached[term.column]) {
+                    reached[term.column] = 1;
+                    queue[count++] = term.column;
+                }
+            }
+        }
+        if (count > 2 * steps * widest + 1)
+            return true;
+    }
+    return false;
+}
+
+bool is_surely_wider(const struct stored_matrix *a, int widest)
+{
+    struct arena scratch = {a->memory.queue};
+    const struct matrix window = on_host(&scratch, a);
+    int *queue = arena_host_room(&scratch, a->n, sizeof *queue);
+    uint8_t *reached = arena_host(&scratch, a->n, 1);
+    bool wider = false;
+    for (int k = 0; reached && k < a->n && !wider; k++) {
+        const int start = (int)(((int64_t)k + a->n / 2) % a->n);
+        wider = !reached[start] && spreads_too_fast(&window, start, widest, queue, reached);
+    }
+    arena_free(&scratch);
+    return wider;
 }
 
 /* A search in progress. A row's place counts from 1, and is 0 until the row is reached. */

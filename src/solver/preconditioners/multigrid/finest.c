@@ -9,7 +9,8 @@ enum { ROUGH = 16 };
 /* Beyond this factor, narrow storage costs iterations, and then stalls. */
 #define NARROW_CONTRAST 0x1p20
 
-/* A smaller system is bound by launches, not by bytes. A larger one would be too large padded. */
+/* A smaller system is bound by launches, not by bytes. A larger one would be too large padded,
+ * for one process. */
 enum { FEWEST_NARROW = 1 << 13, MOST_NARROW = INT32_MAX / 5 * 4 };
 
 /* As far as is known before loading, which also shows the signs of the entries. In a literal part
@@ -17,14 +18,15 @@ enum { FEWEST_NARROW = 1 << 13, MOST_NARROW = INT32_MAX / 5 * 4 };
 static bool may_be_narrow(const struct stored_matrix *matrix)
 {
     const struct properties *a = &matrix->known;
-    return matrix->n >= FEWEST_NARROW && matrix->n <= MOST_NARROW && matrix->uppers > 0 &&
-           (a->m_matrix || a->some_deficit) && a->null_space.literal_parts == 0 &&
+    const int64_t n = matrix->whole.n;
+    return n >= FEWEST_NARROW && (n <= MOST_NARROW || n > CGSOLVE_MAX_ROWS) &&
+           matrix->whole.uppers > 0 && (a->m_matrix || a->some_deficit) &&
+           a->null_space.literal_parts == 0 &&
            a->largest_entry <= NARROW_CONTRAST * a->least_diagonal;
 }
 
-/* Where the entry lies for a step that crosses the ends of these axes, as in struct finest. */
-static int64_t entry_for(const struct stored_matrix *matrix, const struct grid *grid,
-                         const int8_t *step, int sign, int crossed)
+/* How far a step leads that crosses the ends of these axes, or 0 if there is no such step. */
+static int64_t offset_of(const struct grid *grid, const int8_t *step, int sign, int crossed)
 {
     int64_t offset = 0, stride = sign;
     for (int axis = 0; axis < AXES; stride *= grid->side[axis++]) {
@@ -33,9 +35,20 @@ static int64_t entry_for(const struct stored_matrix *matrix, const struct grid *
             return 0;
         offset += stride * step[axis] * (crosses ? 1 - grid->side[axis] : 1);
     }
-    for (int d = 1; d <= matrix->uppers; d++)
-        if (matrix->offsets[d] == llabs(offset))
-            return d * pitch_for(matrix->n) + (offset < 0 ? offset : 0);
+    return offset;
+}
+
+/* Where that step's entry lies, as in struct finest. The whole grid tells on which diagonal. */
+static int64_t entry_for(const struct outline *whole, const struct grid *grid, const int8_t *step,
+                         int sign, int crossed)
+{
+    const int area = grid->side[X_AXIS] * grid->side[Y_AXIS];
+    struct grid all = *grid;
+    all.side[Z_AXIS] = (int)(whole->n / area);
+    const int64_t offset = offset_of(grid, step, sign, crossed);
+    for (int d = 1; d <= whole->uppers; d++)
+        if (whole->offsets[d] == llabs(offset_of(&all, step, sign, crossed)))
+            return d * pitch_for(area * grid->side[Z_AXIS]) + (offset < 0 ? offset : 0);
     return 0;
 }
 
@@ -48,37 +61,55 @@ static void locate_link(const struct stored_matrix *matrix, struct finest *in, i
     }
     for (int crossed = 0; crossed < 1 << AXES; crossed++)
         in->entry[sign > 0][slot][crossed] =
-            entry_for(matrix, &in->stencil.grid, step, sign, crossed);
+            entry_for(&matrix->whole, &in->stencil.grid, step, sign, crossed);
 }
 
-/* `in` brings the stencils and the scale. */
-static struct totals load(const struct stored_matrix *matrix, struct finest in)
+/* `in` brings the level's stencil and the scale. */
+static struct totals load(const struct stored_matrix *matrix, struct finest in,
+                          const struct stencil *in_float, const struct slab *slab)
 {
+    struct queue *queue = matrix->memory.queue;
+    struct arena scratch = {queue};
     const struct stencil *a = &in.stencil;
-    in.a = matrix->reference;
+    if (!queue_ok(queue))
+        return (struct totals){{0}};
+    in.a = slab ? diagonals_on_slab(&scratch, matrix, &a->grid, slab) : matrix->reference;
+    in.couplings = in_float ? in_float->couplings : NULL;
+    in.row_sums = in_float ? in_float->row_sums : NULL;
     for (int slot = 0; slot < a->count; slot++)
         for (int sign = -1; sign <= 1; sign += 2)
             locate_link(matrix, &in, slot, sign);
     const struct shape rows = {a->n, F64, width_of(a) | (in.a.slices ? SLICED : a->count),
                                .row_cost = 2 * a->shape.row_cost};
-    return queue_measure(matrix->memory.queue, STEP(LOAD_FINEST, rows, in));
+    const struct totals found = queue_measure(
+        queue, STEP(LOAD_FINEST, on_own_tiles(&(struct grid_level){.slab = slab}, rows), in));
+    arena_free(&scratch);
+    if (slab)
+        share_loaded(queue, slab, a, in_float);
+    return found;
 }
 
-static struct stencil make_finest(struct arena *arena, struct grid grid, direction_set directions,
-                                  int width)
+static void make_finest(struct arena *arena, const struct window *window, struct grid grid,
+                        direction_set directions, int width, struct finest_level *finest)
 {
-    struct stencil a = make_stencil(arena, grid, directions, width);
-    take_scale(arena, &a);
-    return a;
+    if (window) {
+        finest->cut = cut_finest(arena, window, &grid, width);
+        grid =
+            grid_of_slab(grid, finest->cut.slab ? finest->cut.slab->held : (struct planes){0, 1});
+    }
+    finest->a = make_stencil(arena, grid, directions, width);
+    take_scale(arena, &finest->a);
 }
 
 /* A wide hierarchy has units of its own, as A's may be set by a few rows far from the others. */
 static struct totals load_wide(struct preconditioner *m, const struct stored_matrix *matrix,
-                               struct grid grid, direction_set directions, struct stencil *a)
+                               struct grid grid, direction_set directions,
+                               struct finest_level *finest)
 {
-    *a = make_finest(&m->lasting, grid, directions, 0);
+    make_finest(&m->lasting, matrix->window, grid, directions, 0, finest);
     const struct power scale = power_of_two(1, -matrix->known.coupling_exponent);
-    return load(matrix, (struct finest){.stencil = *a, .scale = scale});
+    return load(matrix, (struct finest){.stencil = finest->a, .scale = scale}, NULL,
+                finest->cut.slab);
 }
 
 /* The points in a first look, which is all that planes that differ cost. */
@@ -103,13 +134,14 @@ static bool planes_repeat(struct queue *queue, const struct stencil *in_float)
 }
 
 static struct totals load_narrow(struct preconditioner *m, const struct stored_matrix *matrix,
-                                 struct grid grid, direction_set directions, struct stencil *a,
-                                 struct stencil *in_float)
+                                 struct grid grid, direction_set directions,
+                                 struct finest_level *finest, struct stencil *in_float)
 {
-    *a = make_finest(&m->lasting, padded(grid), directions, NARROW);
+    struct stencil *a = &finest->a;
+    make_finest(&m->lasting, matrix->window, padded(grid), directions, NARROW, finest);
     *in_float = make_stencil(&m->memory, a->grid, directions, 0);
     const struct totals found =
-        load(matrix, (struct finest){.stencil = *a, in_float->couplings, in_float->row_sums});
+        load(matrix, (struct finest){.stencil = *a}, in_float, finest->cut.slab);
     a->sums_at_walls = in_float->sums_at_walls = found.of[SOME_INNER_SUM] == 0;
     a->repeats = in_float->repeats = planes_repeat(m->memory.queue, in_float);
     return found;
@@ -117,7 +149,7 @@ static struct totals load_narrow(struct preconditioner *m, const struct stored_m
 
 static bool is_whole(const struct stored_matrix *matrix, const struct totals *found)
 {
-    return (int64_t)found->of[LOADED_NONZEROS] == matrix->nonzeros;
+    return (int64_t)found->of[LOADED_NONZEROS] == matrix->whole.nonzeros;
 }
 
 /* A sample mostly shows the grid, and loading then proves it. */
@@ -131,13 +163,13 @@ static bool load_on_grid(struct preconditioner *m, const struct stored_matrix *m
     bool narrow = !m->stays_wide && may_be_narrow(matrix) && may_be_padded(&grid);
     struct totals found = {{0}};
     if (narrow) {
-        found = load_narrow(m, matrix, grid, directions, &finest->a, in_float);
+        found = load_narrow(m, matrix, grid, directions, finest, in_float);
         narrow = found.of[SOME_SIGN_WRONG] == 0;
     }
     if (!narrow) {
         free_preconditioner(m);
         *in_float = (struct stencil){0};
-        found = load_wide(m, matrix, grid, directions, &finest->a);
+        found = load_wide(m, matrix, grid, directions, finest);
     }
     if (by_sample && !is_whole(matrix, &found)) {
         free_preconditioner(m);
@@ -156,15 +188,16 @@ bool load_finest_level(struct preconditioner *m, const struct stored_matrix *mat
 }
 
 struct stencil reload_in_float(struct arena *memory, const struct stored_matrix *matrix,
-                               const struct stencil *old)
+                               const struct grid_level *old)
 {
-    if (!may_be_narrow(matrix) || !matrix->offsets)
+    if (!may_be_narrow(matrix) || !matrix->whole.offsets)
         return (struct stencil){0};
     struct arena own = {memory->queue}, scratch = {memory->queue};
-    struct stencil a = make_stencil(&own, old->grid, old->directions, 0), with_scale = a;
+    struct stencil a = make_stencil(&own, old->a.grid, old->a.directions, 0), with_scale = a;
     take_scale(&scratch, &with_scale);
     const struct totals found =
-        load(matrix, (struct finest){.stencil = with_scale, .scale = power_of_two(1, 0)});
+        load(matrix, (struct finest){.stencil = with_scale, .scale = power_of_two(1, 0)}, NULL,
+             old->slab);
     a.sums_at_walls = found.of[SOME_INNER_SUM] == 0;
     const bool serves = is_whole(matrix, &found) && found.of[SOME_SIGN_WRONG] == 0;
     if (serves)

@@ -10,10 +10,27 @@ static struct grid leaves_of(const struct grid *grid)
     return unpadded((struct grid){{quads, 1, (grid->side[Z_AXIS] - 1) / LEAF_PLANES + 1}});
 }
 
-float *take_leaves(struct arena *arena, const struct grid *grid)
+/* On several ranks, those of the own tiles follow. */
+float *take_leaves(struct arena *arena, const struct grid_hierarchy *h)
 {
-    const struct grid leaves = leaves_of(grid);
-    return arena_alloc(arena, points_of(&leaves), 2 * sizeof(float));
+    const struct grid leaves = leaves_of(&h->levels->a.grid);
+    return arena_alloc(arena, (int64_t)points_of(&leaves) + h->finest.leaves.rows,
+                       2 * sizeof(float));
+}
+
+static void add_fold(struct plan *plan, const struct finest_slab *cut, struct leaves in)
+{
+    const int leaves = points_of(&in.grid);
+    if (!cut->slab) {
+        plan_add(plan, STEP(FOLD_LEAVES, vector_shape(leaves, F32), in));
+        return;
+    }
+    const int first = cut->slab->first / LEAF_PLANES * in.grid.line;
+    struct leaves tiled = {.squares = in.products + leaves};
+    tiled.products = tiled.squares + cut->leaves.rows;
+    add_move(plan, cut->to_leaves, in.squares + first, tiled.squares, sizeof(float));
+    add_move(plan, cut->to_leaves, in.products + first, tiled.products, sizeof(float));
+    plan_add(plan, STEP(FOLD_LEAVES, cut->leaves, tiled));
 }
 
 static const struct grid_hierarchy *hierarchy_of(const struct preconditioning *m)
@@ -26,20 +43,25 @@ static void add_descent(struct plan *plan, const struct preconditioning *m, stru
     const struct grid_level *finest = hierarchy_of(m)->levels;
     const struct grid_vectors *own = m->vectors;
     const struct level_vectors v = {turn.r, turn.q, turn.x};
+    const struct finest_slab *cut = &hierarchy_of(m)->finest;
+    if (turn.old_r && cut->slab)
+        add_move(plan, cut->q_to_live, turn.q + cut->slab->tiles.first, turn.q, sizeof(float));
     if (turn.old_r)
-        add_on_points(plan, finest,
-                      STEP(DESCEND, vector_shape(finest->a.n, F32),
-                           {turn.alpha, turn.old_r, turn.q, turn.r}));
+        add_on_points(
+            plan, finest,
+            STEP(DESCEND, vector_shape(finest->a.n, F32), {turn.alpha, turn.old_r, turn.q, turn.r}),
+            3);
     stencil_level.presmooth(plan, finest, v, true);
-    stencil_level.restrict_residual(plan, finest, v, own->levels[1].b);
+    add_restriction(plan, finest, v, own->levels[1].b);
 
     const struct grid *grid = &finest->a.grid;
     struct leaves in = {leaves_of(grid), grid->side[Z_AXIS], v.b, v.spare, v.x, own->leaves};
     const int leaves = points_of(&in.grid);
     in.products = in.squares + leaves;
     const struct shape chains = {leaves, F32, LEAF_PLANES, .row_cost = 2 * QUAD * LEAF_PLANES};
-    add_on_slabs(plan, finest, STEP(SUM_LEAVES, chains, in), in.grid.line, LEAF_PLANES);
-    plan_add(plan, STEP(FOLD_LEAVES, vector_shape(leaves, F32), in));
+    add_on_slabs(plan, finest, STEP(SUM_LEAVES, chains, in), in.grid.line, LEAF_PLANES, 0);
+    add_coarse_ghosts(plan, finest, own->levels[1].b);
+    add_fold(plan, cut, in);
 }
 
 static void add_coarse_levels(struct plan *plan, const struct preconditioning *m)
@@ -47,7 +69,9 @@ static void add_coarse_levels(struct plan *plan, const struct preconditioning *m
     const struct hierarchy *h = &hierarchy_of(m)->cycle;
     const struct level_vectors *v = ((const struct grid_vectors *)m->vectors)->levels;
     add_correction(plan, h, v, 1);
-    plan_add(plan, STEP(DOT, vector_shape(h->levels[1].n, F32), {v[1].b, v[1].x}));
+    const struct grid_level *level = &hierarchy_of(m)->levels[1];
+    add_ghost_planes(plan, level, v[1].x);
+    plan_add(plan, STEP(DOT, on_own_tiles(level, vector_shape(level->a.n, F32)), {v[1].b, v[1].x}));
 }
 
 static void add_ascent(struct plan *plan, const struct preconditioning *m, struct turn turn)
@@ -56,14 +80,20 @@ static void add_ascent(struct plan *plan, const struct preconditioning *m, struc
     const struct grid_level *finest = mg->hierarchy->levels;
     const struct grid_vectors *own = m->vectors;
     const struct level_vectors v = {turn.r, turn.q, turn.x};
-    stencil_level.prolong(plan, finest, v, own->levels[1].x);
-    add_sweep(plan, finest, v.b, v.x, v.spare, SECOND_WEIGHT);
-    add_on_points(
-        plan, finest,
-        STEP(TURN, finest->a.shape,
-             {finest->a, .b = v.b, v.spare, turn.p, FIRST_WEIGHT, turn.beta, turn.old_p}));
+    add_prolongation(plan, finest, v, own->levels[1].x);
+    add_sweep(plan, finest, v.b, v.x, v.spare, SECOND_WEIGHT, 1);
     add_on_points(plan, finest,
-                  STEP(MULTIPLY_STENCIL, mg->in_float.shape, {mg->in_float, .x = turn.p, turn.q}));
+                  STEP(TURN, finest->a.shape,
+                       {finest->a, .b = v.b, v.spare, turn.p, FIRST_WEIGHT, turn.beta, turn.old_p}),
+                  0);
+    const struct finest_slab *cut = &mg->hierarchy->finest;
+    const int64_t area = area_of_plane(&finest->a.grid);
+    if (cut->slab)
+        add_move(plan, cut->p_to_tiles, turn.p + cut->slab->first * area, turn.p,
+                 area * sizeof(float));
+    add_on_points(plan, finest,
+                  STEP(MULTIPLY_STENCIL, mg->in_float.shape, {mg->in_float, .x = turn.p, turn.q}),
+                  OWN_TILES);
 }
 
-const struct split_cycle split_grid_cycle = {add_descent, add_coarse_levels, add_ascent};
+const struct split_cycle split_grid_cycle = {add_descent, add_coarse_levels, add_ascent, add_entry};

@@ -3,8 +3,8 @@
  */
 #include "solver/preconditioners/multigrid/multigrid.h"
 
-/* The matrix stays in a GPU's cache, and making it stays a small part of a CPU's set-up. */
-enum { MOST_POINTS = 1024, FINEST_POINTS_AN_ENTRY = 4 };
+/* Making the matrix stays a small part of a CPU's set-up. */
+enum { FINEST_POINTS_AN_ENTRY = 4 };
 
 static void multiply(struct plan *plan, const void *own, struct level_vectors v,
                      UNUSED bool from_zero)
@@ -27,6 +27,7 @@ static void run_on_unit_vectors(struct queue *queue, const struct grid_hierarchy
         struct grid_level *level = &tail->levels[k - top];
         *level = h->levels[k];
         level->columns = columns;
+        level->slab = NULL;
         tail->cycle.levels[tail->cycle.count++] =
             (struct level){&stencil_level, level, level->a.n * columns, .visits = 1};
     }
@@ -46,7 +47,8 @@ void make_dense_tail(struct arena *memory, struct grid_hierarchy *h)
 {
     for (int top = 1; top < h->depth - 1; top++) {
         const int n = h->levels[top].a.n, columns = (n + WARP - 1) / WARP * WARP;
-        if (n > MOST_POINTS || n * n > h->levels->a.n / FINEST_POINTS_AN_ENTRY)
+        if (points_in_all(&h->levels[top]) > MOST_DENSE_POINTS ||
+            (int64_t)n * n > points_in_all(h->levels) / FINEST_POINTS_AN_ENTRY)
             continue;
         h->tail = (struct dense){n, columns, arena_alloc(memory, n, columns * sizeof(float))};
         run_on_unit_vectors(memory->queue, h, top);
