@@ -49,6 +49,10 @@ if(CGSOLVE_PROGRAMS)
                           "${CGSOLVE_HDF5_FLAGS} ${format_libraries} -lm"
                           "${CGSOLVE_HDF5_PACKAGE} jansson zlib")
   install(TARGETS cgsolve_cli cgsolve-generate)
+  if(CGSOLVE_HAS_MPI)
+    set_property(TARGET cgsolve-mpi PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS cgsolve-mpi COMPONENT mpi)
+  endif()
   install(FILES docs/cgsolve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 

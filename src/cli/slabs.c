@@ -28,14 +28,15 @@ static void require_same(const struct run *run, bool is_same, const char *name)
              "%s: this rank finds something else than rank 0 does", name);
 }
 
-/* `file` is what rank 0 has read. The others take its name, and need not search. */
+/* `file` is what rank 0 has read, and NULL on the others. They take its name, and need not search.
+ */
 static const struct vectors *share_vectors(const struct run *run, cgsolve_file_vectors *file,
                                            cgsolve_role role)
 {
-    cgsolve_file_vectors leaders = is_leader() ? *file : (cgsolve_file_vectors){0};
+    cgsolve_file_vectors leaders = file ? *file : (cgsolve_file_vectors){0};
     broadcast(0, &leaders, sizeof leaders);
     const char *name = leaders_text(run, leaders.name);
-    if (leaders.is_slab && !is_leader()) {
+    if (leaders.is_slab && !file) {
         cgsolve_error error;
         require(run,
                 cgsolve_read_vectors_slab(name, run->matrix.own.n, role, own_rank(), rank_count(),
@@ -44,7 +45,7 @@ static const struct vectors *share_vectors(const struct run *run, cgsolve_file_v
         require_same(run, file && file->n == leaders.n && file->count == leaders.count, name);
     }
     const struct slab slab = own_slab(leaders.n);
-    const bool is_at_hand = leaders.is_slab || rank_count() == 1;
+    const bool is_at_hand = file && file->rows == slab.length;
     struct vectors *own = require_memory(run, malloc(sizeof *own), sizeof *own, name);
     *own = (struct vectors){.name = name,
                             .n = leaders.n,

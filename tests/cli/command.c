@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,16 +37,24 @@ bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-pid_t start(const char *prelude, const char *arguments)
+pid_t start_script(const char *format, ...)
 {
     char self[PATH_MAX], script[1024];
     ck_assert(realpath("/proc/self/exe", self));
-    snprintf(script, sizeof script, "%s\nexec \"$0/../cgsolve\" >out 2>err --device %s %s", prelude,
-             test_device_name, arguments);
-    char *const words[] = {"sh", "-c", script, dirname(self), NULL};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(script, sizeof script, format, arguments);
+    va_end(arguments);
+    char *const words[] = {"sh", "-c", script, dirname(self), (char *)test_device_name, NULL};
     pid_t process;
     ck_assert_int_eq(posix_spawnp(&process, "sh", NULL, NULL, words, environ), 0);
     return process;
+}
+
+pid_t start(const char *prelude, const char *arguments)
+{
+    return start_script("%s\nexec \"$0/../cgsolve\" >out 2>err --device \"$1\" %s", prelude,
+                        arguments);
 }
 
 void finish(pid_t process, int exit_code)
@@ -157,14 +166,8 @@ static void remove_folder(void)
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-void add_tests(TCase *tests)
+void give_each_a_folder(TCase *tests)
 {
     cgsolve_io_start();
     tcase_add_checked_fixture(tests, enter_folder, remove_folder);
-    add_solving_tests(tests);
-    add_singular_tests(tests);
-    if (strcmp(test_device_name, "cpu") == 0) { /* no device has a part in these */
-        add_usage_tests(tests);
-        add_output_tests(tests);
-    }
 }

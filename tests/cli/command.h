@@ -22,6 +22,9 @@ void run(int exit_code, const char *arguments);
 pid_t start(const char *prelude, const char *arguments);
 void finish(pid_t process, int exit_code);
 
+/* Starts any shell script. $0 is the folder of the test programs, and $1 the device. */
+__attribute__((format(printf, 1, 2))) pid_t start_script(const char *format, ...);
+
 /* The run must end with exit code 2, say `words`, and write no result. */
 void refused(const char *arguments, const char *words);
 
@@ -45,6 +48,7 @@ int read_result(const char *dataset, double *values, int room);
 /* Reads a number from the root attributes of solution.h5. */
 double result_attribute(const char *name);
 
+void give_each_a_folder(TCase *tests);
 void add_usage_tests(TCase *tests);
 void add_output_tests(TCase *tests);
 void add_singular_tests(TCase *tests);

@@ -148,7 +148,7 @@ END_TEST
 START_TEST(shows_progress_and_keeps_its_work_on_a_signal)
 {
     write_system(SLOW_ROWS);
-    interrupt_at(" left", 80, _i ? SIGTERM : SIGINT);
+    interrupt_at(" left", 80, (const int[]){SIGINT, SIGTERM, SIGUSR1}[_i]);
     ck_assert(exists("solution.h5"));
     ck_assert_str_eq(reported_text("status"), "interrupted");
     ck_assert_double_eq_tol(reported_number("relative_residual"),
@@ -179,6 +179,6 @@ void add_solving_tests(TCase *tests)
     tcase_add_test(tests, compares_vectors_whose_squares_overflow);
     tcase_add_test(tests, reports_the_worst_of_several_vectors);
     tcase_add_test(tests, cuts_the_progress_line_to_a_narrow_terminal);
-    tcase_add_loop_test(tests, shows_progress_and_keeps_its_work_on_a_signal, 0, 2);
+    tcase_add_loop_test(tests, shows_progress_and_keeps_its_work_on_a_signal, 0, 3);
     tcase_add_test(tests, claims_no_accuracy_for_vectors_that_a_signal_left_untried);
 }

@@ -17,6 +17,7 @@ void add_archive_tests(TCase *tests);
 void add_damage_tests(TCase *tests);
 void add_export_tests(TCase *tests);
 void add_large_tests(TCase *tests);
+void add_slab_tests(TCase *tests);
 void add_output_tests(TCase *tests);
 void add_result_tests(TCase *tests);
 void add_no_memory_tests(TCase *tests);

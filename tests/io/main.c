@@ -26,6 +26,7 @@ void add_tests(TCase *tests)
     add_table_tests(tests);
     add_archive_tests(tests);
     add_damage_tests(tests);
+    add_slab_tests(tests);
     add_export_tests(tests);
     add_large_tests(tests);
     add_result_tests(tests);
