@@ -31,6 +31,7 @@ static struct model with_other_values(const struct model *model)
         next.pairs[next.count++] = (struct pair){pair->i, pair->j, 1.25 * pair->value};
     for (int i = 0; i < model->n; i++)
         next.diagonal[i] = model->diagonal[i] * (1.25 + uniform() / 256);
+    next.b = model->b;
     return next;
 }
 

@@ -30,7 +30,7 @@ void arena_free(struct arena *arena);
 
 /* The distance between arrays of n values that lie one after another. It keeps them aligned, has
  * room for a last whole block, and keeps equal rows from competing for one set of the cache. */
-static inline int64_t pitch_for(int n)
+static inline int64_t pitch_for(int64_t n)
 {
-    return ((int64_t)n + 31) / 32 * 32 + 96;
+    return (n + 31) / 32 * 32 + 96;
 }

@@ -21,13 +21,14 @@ static float *vector(const struct cg *cg, int number)
            number * pitch_for(cg->m.lines.points);
 }
 
+/* Its size is a part of the bits, so on several ranks it is what one process would have room for. */
 struct ring ring_for(const struct cg *cg)
 {
-    const int64_t pitch = pitch_for(cg->m.lines.points);
-    const int64_t room =
-        cg->m.mixed_vectors ? LARGEST_RING : 2 * pitch_for(cg->a->n) * IDLE_VECTORS / pitch - RING;
-    return (struct ring){vector(cg, RING), pitch, room < LARGEST_RING ? (int)room : LARGEST_RING,
-                         cg->m.lines};
+    const struct lines lines = cg->m.lines;
+    const int64_t n = cg->a->whole, points = n / lines.length * lines.padded;
+    const int64_t room = 2 * pitch_for(n) * IDLE_VECTORS / pitch_for(points) - RING;
+    return (struct ring){vector(cg, RING), pitch_for(lines.points),
+                         room < LARGEST_RING ? (int)room : LARGEST_RING, lines};
 }
 
 /* The iteration after `done` others of its restart, which puts its direction in `slot`. */

@@ -122,6 +122,7 @@ void build_levels(struct preconditioner *m, const struct amg *old)
         goes_on = h->count < (old ? old->hierarchy.count : MOST_LEVELS);
         if (goes_on && old) {
             level->p = old->levels[k].p;
+            level->p.fine_positions = level->positions; /* a gathered level has its own copy */
             level->cut = old->levels[k].cut;
             form_next_level(&m->memory, level, &survey, known ? &old->levels[k] : NULL, INT64_MAX);
         } else if (goes_on) {
