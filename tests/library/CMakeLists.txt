@@ -21,6 +21,9 @@ endforeach()
 cgsolve_add_test(intake SOURCES test_intake.c LIBRARIES ${libraries} DEVICES cpu cuda)
 cgsolve_add_test(ranks SOURCES test_ranks.c on_ranks.c LIBRARIES ${libraries} cgsolve_thread_ranks
                  DEVICES cpu cuda)
+target_link_options(test-ranks PRIVATE LINKER:--wrap=calloc)
+cgsolve_add_test(windows SOURCES test_windows.c LIBRARIES ${libraries} cgsolve_thread_ranks
+                 DEVICES cpu cuda)
 cgsolve_add_test(verdict SOURCES test_verdict.c LIBRARIES ${libraries})
 cgsolve_add_test(waves SOURCES test_waves.c LIBRARIES ${libraries})
 cgsolve_add_test(limits SOURCES test_limits.c LIBRARIES ${libraries})

@@ -77,12 +77,30 @@ static struct role *role_of(const struct queue *queue)
     return (struct role *)((char *)queue->device->backend - offsetof(struct role, backend));
 }
 
+/* Whose allocations on the host may fail. On a GPU that would reach into the CUDA runtime. */
+static _Thread_local const struct role *playing;
+
+static bool is_doomed(const struct role *role)
+{
+    return ++account_of(role)->allocations == role->party->doomed &&
+           role->rank == role->party->doomed_rank;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+void *__real_calloc(size_t count, size_t size);
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return playing && is_doomed(playing) ? NULL : __real_calloc(count, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 /* What is not written must not be read, so on the CPU new memory is all NaN. */
 static void *allocate(struct queue *queue, size_t bytes)
 {
     const struct role *role = role_of(queue);
     struct account *account = account_of(role);
-    if (++account->allocations == role->party->doomed && role->rank == role->party->doomed_rank)
+    if (is_doomed(role))
         return NULL;
     void *memory = role->real->allocate(queue, bytes);
     account->held += memory != NULL;
@@ -208,9 +226,11 @@ static void play(const cgsolve_ranks *given, void *roles)
     device->forced = role->party->forced;
     device->forbidden = role->party->forbidden;
 
+    playing = device->gpu < 0 ? role : NULL;
     account->status = create(role, device, &solver);
     if (account->status == CGSOLVE_OK)
         account->status = use(role, solver);
+    playing = NULL;
     cgsolve_solver_destroy(solver);
     cgsolve_device_close(device);
 }

@@ -34,6 +34,15 @@ void add_move(struct plan *plan, const struct route *route, const void *held, vo
     plan_add(plan, STEP(MOVE, vector_shape(1, F64), move));
 }
 
+void add_refresh(struct plan *plan, const struct route *route, const void *held, void *to,
+                 size_t size)
+{
+    const int *skip = plan->skip;
+    plan->skip = NULL;
+    add_move(plan, route, held, to, size);
+    plan->skip = skip;
+}
+
 void queue_move(struct queue *queue, const struct route *route, const void *held, void *to,
                 size_t size)
 {

@@ -19,6 +19,10 @@ void add_move(struct plan *plan, const struct route *route, const void *held, vo
 void queue_move(struct queue *queue, const struct route *route, const void *held, void *to,
                 size_t size);
 
+/* The same where it does no harm if the plan's steps are being skipped, which saves a copy. */
+void add_refresh(struct plan *plan, const struct route *route, const void *held, void *to,
+                 size_t size);
+
 /* A copy within the device, which can be skipped and be a part of a graph. */
 void add_copy(struct plan *plan, void *to, const void *from, size_t bytes);
 

@@ -40,11 +40,13 @@ static void plan_mixed_precision(struct arena *memory, const struct grid *whole,
                                  struct finest_slab *own)
 {
     const struct slab *slab = own->slab;
-    const int area = area_of_plane(whole), overhang = area % TILE ? TILE / area + 1 : 0;
-    own->q_to_live = route_to_planes(memory, slab->tiles.cuts, area, slab->live, slab->held);
-    own->p_to_tiles = route_to_planes(
-        memory, slab->cuts, 1, planes_around(memory->queue, slab->cuts, whole, 1, overhang + 1),
-        slab->held);
+    const struct queue *queue = memory->queue;
+    /* r builds on itself, so q must be right wherever r is worked out. */
+    const struct planes for_q =
+        slab->wraps ? slab->live : planes_around(queue, slab->cuts, whole, B_DEPTH, B_DEPTH);
+    const struct planes for_p = planes_around(queue, slab->cuts, whole, 1, overhang_of(whole) + 1);
+    own->for_q = route_to_planes(memory, slab->tiles.cuts, area_of_plane(whole), for_q, slab->held);
+    own->for_p = route_to_planes(memory, slab->cuts, 1, for_p, slab->held);
     plan_leaves(memory, whole, own);
 }
 

@@ -51,17 +51,17 @@ void add_on_slabs(struct plan *plan, const struct grid_level *level, struct step
                 (int64_t)area_of_plane(&level->a.grid) * planes);
 }
 
-static void add_live_planes(struct plan *plan, const struct grid_level *level, const float *v)
+static void add_planes(struct plan *plan, const struct grid_level *level, const struct route *route,
+                       const float *v)
 {
     const int64_t area = area_of_plane(&level->a.grid);
-    add_move(plan, level->slab->to_live, v + level->slab->first * area, (float *)v,
-             area * sizeof *v);
+    add_refresh(plan, route, v + level->slab->first * area, (float *)v, area * sizeof *v);
 }
 
 void add_ghost_planes(struct plan *plan, const struct grid_level *level, const float *x)
 {
     if (is_cut(level->slab))
-        add_live_planes(plan, level, x);
+        add_planes(plan, level, level->slab->for_x, x);
 }
 
 /* The next level's vector, as this one's transfer sees it. */
@@ -111,7 +111,8 @@ static void presmooth(struct plan *plan, const void *own, struct level_vectors v
     if (from_zero) {
         add_on_points(plan, level, SMOOTHING(PRESMOOTH, level, v.b, NULL, to, SECOND_WEIGHT), 2);
     } else {
-        add_ghost_planes(plan, level, v.x);
+        if (is_cut(level->slab))
+            add_planes(plan, level, level->slab->for_second_visit, v.x);
         add_sweep(plan, level, v.b, v.x, v.second_spare, FIRST_WEIGHT, 3);
         add_sweep(plan, level, v.b, v.second_spare, to, SECOND_WEIGHT, 2);
     }
@@ -154,7 +155,7 @@ void add_coarse_ghosts(struct plan *plan, const struct grid_level *level, float 
 {
     add_image_copies(plan, level, coarse_b, false);
     if (is_cut(level->slab))
-        add_live_planes(plan, level + 1, coarse_b);
+        add_planes(plan, level + 1, level[1].slab->for_b, coarse_b);
 }
 
 static void restrict_residual(struct plan *plan, const void *own, struct level_vectors v,

@@ -28,8 +28,8 @@ static void add_fold(struct plan *plan, const struct finest_slab *cut, struct le
     const int first = cut->slab->first / LEAF_PLANES * in.grid.line;
     struct leaves tiled = {.squares = in.products + leaves};
     tiled.products = tiled.squares + cut->leaves.rows;
-    add_move(plan, cut->to_leaves, in.squares + first, tiled.squares, sizeof(float));
-    add_move(plan, cut->to_leaves, in.products + first, tiled.products, sizeof(float));
+    add_refresh(plan, cut->to_leaves, in.squares + first, tiled.squares, sizeof(float));
+    add_refresh(plan, cut->to_leaves, in.products + first, tiled.products, sizeof(float));
     plan_add(plan, STEP(FOLD_LEAVES, cut->leaves, tiled));
 }
 
@@ -45,12 +45,12 @@ static void add_descent(struct plan *plan, const struct preconditioning *m, stru
     const struct level_vectors v = {turn.r, turn.q, turn.x};
     const struct finest_slab *cut = &hierarchy_of(m)->finest;
     if (turn.old_r && cut->slab)
-        add_move(plan, cut->q_to_live, turn.q + cut->slab->tiles.first, turn.q, sizeof(float));
+        add_refresh(plan, cut->for_q, turn.q + cut->slab->tiles.first, turn.q, sizeof(float));
     if (turn.old_r)
         add_on_points(
             plan, finest,
             STEP(DESCEND, vector_shape(finest->a.n, F32), {turn.alpha, turn.old_r, turn.q, turn.r}),
-            3);
+            B_DEPTH);
     stencil_level.presmooth(plan, finest, v, true);
     add_restriction(plan, finest, v, own->levels[1].b);
 
@@ -89,8 +89,8 @@ static void add_ascent(struct plan *plan, const struct preconditioning *m, struc
     const struct finest_slab *cut = &mg->hierarchy->finest;
     const int64_t area = area_of_plane(&finest->a.grid);
     if (cut->slab)
-        add_move(plan, cut->p_to_tiles, turn.p + cut->slab->first * area, turn.p,
-                 area * sizeof(float));
+        add_refresh(plan, cut->for_p, turn.p + cut->slab->first * area, turn.p,
+                    area * sizeof(float));
     add_on_points(plan, finest,
                   STEP(MULTIPLY_STENCIL, mg->in_float.shape, {mg->in_float, .x = turn.p, turn.q}),
                   OWN_TILES);

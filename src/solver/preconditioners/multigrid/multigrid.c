@@ -105,7 +105,7 @@ void add_entry(struct plan *plan, const struct preconditioning *m, const float *
         r = on_grid;
     }
     if (is_padded(&own))
-        add_change_of_lines(plan, h, r, unpadded(own), b, own, GHOST_PLANES - 1);
+        add_change_of_lines(plan, h, r, unpadded(own), b, own, B_DEPTH);
 }
 
 static void add_exit(struct plan *plan, const struct preconditioning *m, const float *x, float *z)

@@ -23,8 +23,8 @@ struct grid_level {
 struct finest_slab {
     const struct slab *slab;
     const struct route *to_grid, *to_rows;
-    const struct route *q_to_live, *p_to_tiles, *to_leaves; /* for mixed precision */
-    struct shape leaves;                                    /* the rank's own tiles of them */
+    const struct route *for_q, *for_p, *to_leaves; /* for mixed precision */
+    struct shape leaves;                           /* the rank's own tiles of them */
 };
 
 struct grid_hierarchy {

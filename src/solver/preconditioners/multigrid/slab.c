@@ -96,6 +96,15 @@ const struct route *route_to_planes(struct arena *memory, const int64_t *cuts, i
     return make_route(memory, cuts, both_ends, 2);
 }
 
+/* It also covers the own tiles. */
+static const struct route *route_to_depth(struct arena *memory, const struct slab *slab,
+                                          const struct grid *whole, int depth)
+{
+    const struct planes wanted =
+        planes_around(memory->queue, slab->cuts, whole, depth, most(depth, overhang_of(whole)));
+    return route_to_planes(memory, slab->cuts, 1, wanted, slab->held);
+}
+
 static struct tiling_of_points tile_points(struct arena *memory, const struct slab *slab, int area)
 {
     const int64_t *cuts = scaled_cuts(memory, slab->cuts, area, true);
@@ -116,7 +125,7 @@ const struct slab *make_slab(struct arena *memory, const int64_t *cuts, const st
         return NULL;
     /* The last own tile may end some planes further on, and its rows have neighbours. */
     const int side = whole->side[Z_AXIS], area = area_of_plane(whole), rank = own_rank(queue);
-    const int above = most(GHOST_PLANES, TILE / area + 2);
+    const int above = most(GHOST_PLANES, overhang_of(whole) + 1);
     const bool wraps =
         whole->periodic[Z_AXIS] && (cuts[rank] < GHOST_PLANES || cuts[rank + 1] + above > side);
     struct planes live = in_steps(planes_around(queue, cuts, whole, GHOST_PLANES, above), 2);
@@ -132,7 +141,9 @@ const struct slab *make_slab(struct arena *memory, const int64_t *cuts, const st
     *slab = (struct slab){cuts,  first,   first + (int)(cuts[rank + 1] - cuts[rank]), held, live,
                           wraps, gathered};
     slab->to_held = route_to_planes(memory, cuts, 1, held, held);
-    slab->to_live = route_to_planes(memory, cuts, 1, live, held);
+    slab->for_b = gathered ? slab->to_held : route_to_depth(memory, slab, whole, B_DEPTH);
+    slab->for_x = route_to_depth(memory, slab, whole, X_DEPTH);
+    slab->for_second_visit = route_to_depth(memory, slab, whole, GHOST_PLANES);
     slab->tiles = tile_points(memory, slab, area);
     return queue_ok(queue) ? slab : NULL;
 }

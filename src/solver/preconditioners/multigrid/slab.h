@@ -20,17 +20,19 @@ struct tiling_of_points {
 };
 
 struct slab {
-    const int64_t *cuts;                   /* of the planes */
-    int first, end;                        /* the own ones, among those held */
-    struct planes held, live;              /* the second are those that vectors are kept right on */
-    bool wraps;                            /* those go round the ends of a periodic axis */
-    bool gathered;                         /* it holds all, and works on all */
-    const struct route *to_held, *to_live; /* a plane at a time */
+    const int64_t *cuts;      /* of the planes */
+    int first, end;           /* the own ones, among those held */
+    struct planes held, live; /* the second are those that vectors are kept right on */
+    bool wraps;               /* those go round the ends of a periodic axis */
+    bool gathered;            /* it holds all, and works on all */
+    /* A plane at a time: to all that are held, and as deep as a visit reads b, the level above
+     * reads x, and a second visit does. */
+    const struct route *to_held, *for_b, *for_x, *for_second_visit;
     struct tiling_of_points tiles;
 };
 
-/* A visit reads x this deep, and leaves it right on the own planes. */
-enum { GHOST_PLANES = 4 };
+/* How deep those are. A visit leaves x right on the own planes. */
+enum { X_DEPTH = 2, B_DEPTH = 3, GHOST_PLANES = 4 };
 
 static inline int count_planes(struct planes p)
 {
@@ -51,6 +53,12 @@ static inline int place_of_plane(struct planes held, int z)
 static inline int area_of_plane(const struct grid *grid)
 {
     return grid->line * grid->side[Y_AXIS];
+}
+
+/* The planes past the own ones that the last own tile may reach into. */
+static inline int overhang_of(const struct grid *grid)
+{
+    return area_of_plane(grid) % TILE ? TILE / area_of_plane(grid) + 1 : 0;
 }
 
 static inline bool is_cut(const struct slab *slab)
