@@ -117,6 +117,20 @@ START_TEST(under_structured_multigrid)
 }
 END_TEST
 
+/* Planes are whole tiles here, so the matrix is loaded where it lies. */
+START_TEST(where_the_cuts_of_rows_and_planes_agree)
+{
+    seed_random(_i);
+    const struct model model =
+        lattice_model((struct lattice){{32, 32, 40}, .box = _i % 2, .constant = _i / 2});
+    struct party party = random_party();
+    party.ranks = 3;
+    memcpy(party.cuts, (int[]){0, 8 * TILE, 24 * TILE, model.n}, 4 * sizeof(int));
+    const struct life life = {&model, &model, form_for_grid()};
+    ck_assert_int_eq(assert_alike(life, party).result.preconditioner, CGSOLVE_MULTIGRID);
+}
+END_TEST
+
 static struct model (*const amg_models[])(void) = {
     shuffled_cube,      large_square, jumps, islands,     hubs,       no_geometry,
     positive_couplings, mixed_units,  beam,  unseen_beam, free_sheet, on_rollers,
@@ -288,6 +302,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, without_a_hierarchy_from_every_layout, 0, rounds(30));
     tcase_add_test(tests, with_sums_of_several_blocks);
     tcase_add_loop_test(tests, under_structured_multigrid, 0, rounds(30));
+    tcase_add_loop_test(tests, where_the_cuts_of_rows_and_planes_agree, 0, 4);
     tcase_add_loop_test(tests, under_algebraic_multigrid, 0, rounds(2 * COUNT(amg_models)));
     tcase_add_loop_test(tests, with_a_band_in_disguise, 0, rounds(2));
     tcase_add_loop_test(tests, with_known_values, 0, rounds(6));

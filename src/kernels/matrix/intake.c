@@ -117,13 +117,13 @@ ROW void finish_rows(const struct intake *in, const struct piece *restrict rows,
     pad(in, 0, rows->first, main.end);
 }
 
-ROW struct summary take_pieces(struct intake in, int form, int tile)
+ROW struct summary take_pieces(struct intake in, int form, const struct shape *shape, int tile)
 {
     in.source = specialised(&in.source, form);
     const int middle = in.source.count / 2;
     struct summary summary = {{0}};
-    for (int done = 0; done < rows_in_tile((int)in.pitch, tile); done += PIECE) {
-        struct piece rows = {tile * TILE + done};
+    for (int done = 0; done < length_of_tile(shape, tile); done += PIECE) {
+        struct piece rows = {start_of_tile(shape, tile) + done};
         for (int place = 0; place < in.source.count; place++) {
             if (form == USUAL_DIAGONALS)
                 prefetch(&in, place + AHEAD, rows.first);
@@ -142,8 +142,9 @@ ROW struct summary take_pieces(struct intake in, int form, int tile)
 ROW void take_tile(TILE_PARAMETERS)
 {
     const struct intake *in = step->in;
-    const struct summary summary = form == USUAL_DIAGONALS ? take_pieces(*in, USUAL_DIAGONALS, tile)
-                                                           : take_pieces(*in, ANY, tile);
+    const struct summary summary = form == USUAL_DIAGONALS
+                                       ? take_pieces(*in, USUAL_DIAGONALS, &step->shape, tile)
+                                       : take_pieces(*in, ANY, &step->shape, tile);
     for (int total = 0; total < TAKEN_TOTALS; total++)
         hand_in(&in->summaries[worker], total, summary.of[total]);
 }

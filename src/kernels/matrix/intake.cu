@@ -65,13 +65,13 @@ template <int form> constexpr int blocks_of = form &UNROLLED_BITS ? 3 : 2;
 
 template <int form>
 __global__ void __launch_bounds__(THREADS, blocks_of<form>)
-    take_rows(const __grid_constant__ intake in)
+    take_rows(const __grid_constant__ intake in, int first, int end)
 {
     __shared__ int64_t of_warps[TAKEN_TOTALS][THREADS / WARP];
     wait_for_turn();
     const source s = specialised(&in.source, form);
     summary own = {};
-    for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < in.pitch; i += gridDim.x * THREADS)
+    for (int64_t i = first + blockIdx.x * THREADS + threadIdx.x; i < end; i += gridDim.x * THREADS)
         take_row<form>(in, s, (int)i, &own);
 
     FOR_UNROLLED(int total = 0; total < TAKEN_TOTALS; total++) {
@@ -90,11 +90,13 @@ __global__ void __launch_bounds__(THREADS, blocks_of<form>)
     }
 }
 
-template <int form> cudaError_t launch_form(const launch *launch, const intake &in)
+template <int form> cudaError_t launch_form(const launch *launch, const step *step)
 {
+    const auto &in = *static_cast<const intake *>(step->in);
     const int resident = blocks_of<form> * launch->gpu.multiprocessors;
-    const int blocks = min(resident, (int)((in.pitch - 1) / THREADS + 1));
-    return start(launch, take_rows<form>, blocks, THREADS, 0, in);
+    const int blocks = min(resident, (rows_to_run(&step->shape) - 1) / THREADS + 1);
+    return start(launch, take_rows<form>, blocks, THREADS, 0, in, step->shape.first,
+                 step->shape.rows);
 }
 
 } // namespace
@@ -103,17 +105,17 @@ int launch_intake(const launch *launch, const step *step)
 {
     const auto &in = *static_cast<const intake *>(step->in);
     if (step->shape.form != USUAL_DIAGONALS)
-        return launch_form<ANY>(launch, in);
+        return launch_form<ANY>(launch, step);
     switch (in.source.count / 2) {
     case 1:
-        return launch_form<USUAL_DIAGONALS | 1>(launch, in);
+        return launch_form<USUAL_DIAGONALS | 1>(launch, step);
     case 2:
-        return launch_form<USUAL_DIAGONALS | 2>(launch, in);
+        return launch_form<USUAL_DIAGONALS | 2>(launch, step);
     case 3:
-        return launch_form<USUAL_DIAGONALS | 3>(launch, in);
+        return launch_form<USUAL_DIAGONALS | 3>(launch, step);
     case 4:
-        return launch_form<USUAL_DIAGONALS | 4>(launch, in);
+        return launch_form<USUAL_DIAGONALS | 4>(launch, step);
     default:
-        return launch_form<USUAL_DIAGONALS>(launch, in);
+        return launch_form<USUAL_DIAGONALS>(launch, step);
     }
 }

@@ -26,7 +26,8 @@ struct intake {
     struct source source; /* each of its diagonals has a mirror among them */
     struct power scale;
     double firm;
-    int64_t pitch; /* the step's rows, of which those past the matrix are padding */
+    int64_t
+        pitch; /* rows past the matrix are padding. A step takes whole tiles, or goes to here. */
     double *values;
     double *pivots;            /* if given, these get the lone rows' entries */
     struct summary *summaries; /* zeros, one for each worker */

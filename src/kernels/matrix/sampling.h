@@ -51,6 +51,8 @@ ROW struct row sample_row(const struct sampling *in, int index, int form)
     const struct source *s = &in->source;
     const struct team team = own_team(form);
     const int i = sampled_row(in, index);
+    if (i < 0)
+        return empty_row();
     const struct span span = source_span(s, i);
     bool unusual = !is_short_and_sound(s, span), coupled = false;
     const int64_t end = unusual || shared_load(&in->sample->unusual) ? span.first : span.end;

@@ -31,7 +31,7 @@ struct copying {
     int64_t units; /* in an element */
     int64_t first; /* the unit that row 0 copies */
 };
-enum { IN_WORDS = OWN_FLAG }; /* a unit has four bytes, not one */
+enum { IN_WORDS = OWN_FLAG, IN_QUADS = OWN_FLAG << 1 }; /* a unit has 4 or 16 bytes, not one */
 
 /* An array of row numbers, in groups. A row is one of those. */
 struct renumbering {
@@ -69,7 +69,7 @@ struct exporting {
     int64_t pitch;
 };
 
-#define COPYING_FORMS(F) F(ANY) F(IN_WORDS)
+#define COPYING_FORMS(F) F(ANY) F(IN_WORDS) F(IN_QUADS)
 
 // clang-format off
 #define RANKS_KERNELS(KERNEL)                                                                      \

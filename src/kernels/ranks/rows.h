@@ -4,13 +4,19 @@
 #include "kernels/matrix/terms.h"
 #include "kernels/ranks/records.h"
 
+struct __attribute__((aligned(16))) quad_of_words {
+    uint32_t words[4];
+};
+
 ROW struct row copy_element_row(const struct copying *in, int i, int form)
 {
     const int64_t at = in->first + i;
     const int64_t from = !in->index       ? at
                          : in->units == 1 ? in->index[at]
                                           : in->index[at / in->units] * in->units + at % in->units;
-    if (form & IN_WORDS)
+    if (form & IN_QUADS)
+        ((struct quad_of_words *)in->to)[at] = ((const struct quad_of_words *)in->from)[from];
+    else if (form & IN_WORDS)
         ((uint32_t *)in->to)[at] = ((const uint32_t *)in->from)[from];
     else
         ((char *)in->to)[at] = ((const char *)in->from)[from];

@@ -65,10 +65,10 @@ struct copy {
 static struct copy copy_of(void *to, const void *from, const int64_t *index, int64_t count,
                            int64_t size)
 {
-    const bool in_words = ((uintptr_t)to | (uintptr_t)from | (uintptr_t)size) % 4 == 0;
-    const int64_t units = in_words ? size / 4 : size;
-    return (struct copy){
-        {to, from, index, units}, to != from ? count * units : 0, in_words ? IN_WORDS : ANY};
+    const uintptr_t bits = (uintptr_t)to | (uintptr_t)from | (uintptr_t)size;
+    const int form = bits % 16 == 0 ? IN_QUADS : bits % 4 == 0 ? IN_WORDS : ANY;
+    const int64_t units = size / (form == IN_QUADS ? 16 : form == IN_WORDS ? 4 : 1);
+    return (struct copy){{to, from, index, units}, to != from ? count * units : 0, form};
 }
 
 static struct step next_part(const struct copy *copy)

@@ -6,6 +6,9 @@
 /* The later configurations are seldom needed, so they run step by step, in short batches. */
 enum { MOST_UNPREPARED_REPEATS = 16 };
 
+/* Ranks go on meeting until the end of a batch, even after the restart has ended. */
+enum { MOST_SHARED_REPEATS = 8 };
+
 /* With a cycle, an iteration takes about this many times as long as CG's own passes. */
 enum { CYCLE_SHARE = 4 };
 
@@ -113,7 +116,8 @@ void prepare_plans(struct plans *plans)
     struct configuration *first = plans->configurations;
     if (!queue_ok(plans->memory.queue))
         return;
-    first->iterations.repeats = repeats_in_batch(first, LOG_LENGTH / 2);
+    first->iterations.repeats =
+        repeats_in_batch(first, plans->setup->a.window ? MOST_SHARED_REPEATS : LOG_LENGTH / 2);
     plan_prepare(&first->iterations);
     for (int guess = 0; guess < 2 && is_small(plans->memory.queue->device, &plans->setup->a);
          guess++)

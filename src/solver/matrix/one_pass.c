@@ -26,9 +26,15 @@ static struct offsets offsets_in(const struct sample *sample)
     return offsets;
 }
 
-static bool is_promising(const struct sample *sample, const struct offsets *offsets)
+static bool on_all_ranks(struct queue *queue, bool holds)
 {
-    return !sample->unusual && offsets->uppers > 0 && offsets->uppers <= MOST_TAKEN_UPPERS;
+    return ranks_minimum(queue, holds) && queue_ok(queue);
+}
+
+static bool is_promising(const struct sample *sample, const struct offsets *offsets, int n)
+{
+    return !sample->unusual && offsets->uppers > 0 && offsets->uppers <= MOST_TAKEN_UPPERS &&
+           offsets->of[offsets->uppers] < n;
 }
 
 /* Gives a source the other triangle, as a second way to read the diagonals that it has. */
@@ -67,15 +73,16 @@ static bool pair_diagonals(struct arena *scratch, const struct descriptor *d, st
 }
 
 /* Puts diagonals in the place of compressed rows, if those are a stencil that the sample shows. */
-static bool spread_rows(struct arena *scratch, struct source *source)
+static bool spread_rows(struct arena *scratch, const struct window *window, struct source *source)
 {
     struct queue *queue = scratch->queue;
-    const struct sample sample = take_sample(queue, source, NULL, false);
+    const struct sample sample = take_sample(queue, source, window, false);
     const struct offsets offsets = offsets_in(&sample);
     const bool both = source->upper && source->lower;
     const int n = source->n, uppers = offsets.uppers;
-    if (!is_promising(&sample, &offsets) ||
-        !is_half_full(n, uppers, both ? source->entries : 2 * source->entries - n))
+    const int64_t nonzeros = both ? source->entries : 2 * source->entries - n;
+    if (!on_all_ranks(queue,
+                      is_promising(&sample, &offsets, n) && is_half_full(n, uppers, nonzeros)))
         return false;
 
     struct spreading in = {*source, .main = source->lower ? uppers : 0, .pitch = pitch_for(n)};
@@ -101,6 +108,37 @@ static bool spread_rows(struct arena *scratch, struct source *source)
     return true;
 }
 
+/* The summaries are those of the rank's own rows. */
+static void take_rows(struct queue *queue, const struct window *window, struct intake in,
+                      struct summary *unwanted)
+{
+    const int all = (int)in.pitch, first = first_own(window);
+    const int end = window && window->on_host.end < window->rows ? window->on_host.end : all;
+    const int starts[] = {0, first, end, all};
+    const struct summary *wanted = in.summaries;
+    struct shape rows = usual_shape(&in.source, source_shape(all, in.source.count * in.pitch));
+    for (int part = 0; part < 3; part++) {
+        rows.first = starts[part];
+        rows.rows = starts[part + 1];
+        in.summaries = part == 1 ? (struct summary *)wanted : unwanted;
+        queue_run(queue, STEP(TAKE_DIAGONALS, rows, in));
+    }
+}
+
+static struct summary merge_summaries(struct queue *queue, const struct summary *of_workers)
+{
+    struct summary all = {{0}};
+    for (int worker = 0; worker < queue->device->tuning.workers && queue_ok(queue); worker++)
+        for (int total = 0; total < TAKEN_TOTALS; total++)
+            note(&all, total, of_workers[worker].of[total]);
+    struct summary greatest = all;
+    ranks_reduce(queue, all.of, TAKEN_TOTALS, CGSOLVE_SUM);
+    ranks_reduce(queue, greatest.of, TAKEN_TOTALS, CGSOLVE_MAXIMUM);
+    for (int total = 0; total < TAKEN_TOTALS; total++)
+        all.of[total] = is_greatest(total) ? greatest.of[total] : all.of[total];
+    return all;
+}
+
 struct taken {
     double of[TAKEN_TOTALS];
 };
@@ -120,18 +158,16 @@ static struct taken take_diagonals(const struct source *source, bool with_pivots
                               (double *)a->reference.values,
                               (double *)a->known.values.pivots,
                               arena_zeros(&scratch, workers, sizeof *in.summaries)};
-    const struct shape rows = source_shape((int)in.pitch, source->count * in.pitch);
-    queue_run(queue, STEP(TAKE_DIAGONALS, usual_shape(source, rows), in));
+    take_rows(queue, a->window, in,
+              a->window ? arena_zeros(&scratch, workers, sizeof *in.summaries) : NULL);
+    if (with_pivots)
+        fill_halo(queue, a->window, in.pivots, sizeof *in.pivots);
 
-    const struct summary *summaries =
-        arena_to_host(&scratch, in.summaries, workers, sizeof *summaries);
+    const struct summary all = merge_summaries(
+        queue, arena_to_host(&scratch, in.summaries, workers, sizeof *in.summaries));
     struct taken taken = {{[TAKEN_UNUSUAL] = 1}};
-    for (int total = 0; total < TAKEN_TOTALS && queue_ok(queue); total++) {
-        int64_t value = 0;
-        for (int worker = 0; worker < workers; worker++)
-            value = merged(total, value, summaries[worker].of[total]);
-        taken.of[total] = is_greatest(total) ? from_bits(value) : (double)value;
-    }
+    for (int total = 0; total < TAKEN_TOTALS && queue_ok(queue); total++)
+        taken.of[total] = is_greatest(total) ? from_bits(all.of[total]) : (double)all.of[total];
     arena_free(&scratch);
     return taken;
 }
@@ -145,7 +181,7 @@ static void note_counts(const struct taken *taken, struct stored_matrix *a)
 {
     a->known_rows = (int64_t)taken->of[TAKEN_LONE];
     a->nonzeros = (int64_t)(2 * taken->of[TAKEN_NONZERO] + taken->of[ROWS_COUPLED]);
-    a->known.has_empty_rows = taken->of[ROWS_COUPLED] + (double)a->known_rows < a->n;
+    a->known.has_empty_rows = taken->of[ROWS_COUPLED] + (double)a->known_rows < (double)a->whole.n;
     a->given.nonzeros = a->nonzeros + a->known_rows;
     a->given.diagonals = 2 * (int64_t)a->uppers + 1;
     a->given.half_bandwidth = a->half_bandwidth;
@@ -154,9 +190,10 @@ static void note_counts(const struct taken *taken, struct stored_matrix *a)
 static bool take_matrix(const struct source *source, struct stored_matrix *a, struct totals *rows)
 {
     struct queue *queue = a->memory.queue;
-    const struct sample sample = take_sample(queue, source, NULL, false);
+    const struct sample sample = take_sample(queue, source, a->window, false);
     const struct offsets offsets = offsets_in(&sample);
-    if (!is_promising(&sample, &offsets) || offsets.uppers != source->count / 2)
+    if (!on_all_ranks(queue,
+                      is_promising(&sample, &offsets, a->n) && offsets.uppers == source->count / 2))
         return false;
     a->uppers = offsets.uppers;
     a->half_bandwidth = offsets.of[a->uppers];
@@ -179,7 +216,7 @@ static bool take_matrix(const struct source *source, struct stored_matrix *a, st
 
     note_counts(&taken, a);
     memcpy(rows->of, taken.of, sizeof rows->of);
-    const bool half_full = is_half_full(a->n, a->uppers, a->given.nonzeros);
+    const bool half_full = is_half_full(a->whole.n, a->uppers, a->given.nonzeros);
     return is_usual(&taken) && device_chooses(queue->device, USE_DIAGONALS, half_full);
 }
 
@@ -187,13 +224,15 @@ bool store_in_one_pass(const struct descriptor *d, struct source source, struct 
                        struct totals *rows)
 {
     struct queue *queue = a->memory.queue;
-    if (!queue_ok(queue) || !device_allows(queue->device, USE_ONE_PASS, true))
+    const bool keeps_offsets = !a->window || a->window->on_host.runs == 1;
+    if (!on_all_ranks(queue, keeps_offsets && device_allows(queue->device, USE_ONE_PASS, true)))
         return false;
     struct arena scratch = {queue};
     struct stored_matrix tried = *a;
-    const bool as_diagonals = d->diagonals ? pair_diagonals(&scratch, d, &source)
-                                           : source.pointers && spread_rows(&scratch, &source);
-    const bool stored = as_diagonals && take_matrix(&source, &tried, rows);
+    const bool as_diagonals = d->diagonals
+                                  ? pair_diagonals(&scratch, d, &source)
+                                  : source.pointers && spread_rows(&scratch, a->window, &source);
+    const bool stored = on_all_ranks(queue, as_diagonals) && take_matrix(&source, &tried, rows);
     arena_free(&scratch);
     if (stored) {
         device_count_use(queue->device, USE_ONE_PASS);

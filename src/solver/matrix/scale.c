@@ -12,6 +12,32 @@ enum { LEAST_SAMPLED = 1024, WIDEST_SPACING = 4096 };
  */
 enum { SLACK_BELOW = 2, SLACK_ABOVE = 8 };
 
+/* Leaves the offsets side by side. They mean something only if no window has a gap. */
+static void unite_samples(struct queue *queue, struct sample *sample)
+{
+    struct arena scratch = {queue};
+    const struct parcels all = ranks_gather(&scratch, sample, 1, sizeof *sample);
+    const struct sample *first = all.items;
+    struct sample united = {.unusual = !first};
+    int count = 0;
+    for (const struct sample *own = first; first && own < first + count_ranks(queue); own++) {
+        united.tiniest = own->tiniest > united.tiniest ? own->tiniest : united.tiniest;
+        united.largest = own->largest > united.largest ? own->largest : united.largest;
+        united.some_negative |= own->some_negative;
+        united.some_lone |= own->some_lone;
+        united.unusual |= own->unusual;
+        for (int slot = 0; slot < SAMPLE_SLOTS && count < SAMPLE_SLOTS; slot++) {
+            int known = 0;
+            while (known < count && united.offsets[known] != own->offsets[slot])
+                known++;
+            if (own->offsets[slot] != 0 && known == count)
+                united.offsets[count++] = own->offsets[slot];
+        }
+    }
+    *sample = united;
+    arena_free(&scratch);
+}
+
 struct sample take_sample(struct queue *queue, const struct source *source,
                           const struct window *window, bool checked)
 {
@@ -26,10 +52,8 @@ struct sample take_sample(struct queue *queue, const struct source *source,
                              : STEP(SAMPLE_ENTRIES, vector_shape(rows, F64), in));
     queue_copy(queue, &sample, in.sample, sizeof sample);
     arena_free(&scratch);
-    if (window) {
-        sample.tiniest = ranks_maximum(queue, sample.tiniest);
-        sample.largest = ranks_maximum(queue, sample.largest);
-    }
+    if (window)
+        unite_samples(queue, &sample);
     return sample;
 }
 

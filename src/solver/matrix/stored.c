@@ -99,6 +99,14 @@ static int64_t bytes_needed(struct queue *queue, const struct descriptor *d)
            (input + sorting > VECTOR_BYTES * n ? input + sorting : VECTOR_BYTES * n);
 }
 
+static void outline_as_stored(struct stored_matrix *a)
+{
+    int64_t *offsets = a->offsets ? arena_host(&a->memory, a->uppers + 1, sizeof *offsets) : NULL;
+    for (int d = 0; offsets && d <= a->uppers; d++)
+        offsets[d] = a->offsets[d];
+    a->whole = (struct outline){a->whole.n, a->nonzeros, a->half_bandwidth, a->uppers, offsets};
+}
+
 static void store_carefully(struct arena *scratch, struct arena *staging,
                             const struct descriptor *d, struct source source, enum purpose purpose,
                             struct stored_matrix *a)
@@ -119,16 +127,10 @@ static void store_carefully(struct arena *scratch, struct arena *staging,
                   STEP(EMPTY_KNOWN, a->reference.shape, {a->reference, a->known.values.pivots}));
     if (a->window)
         outline_across_ranks(a);
+    else
+        outline_as_stored(a);
     if (purpose == FOR_SOLVING)
         survey(a);
-}
-
-static void outline_alone(struct stored_matrix *a)
-{
-    int64_t *offsets = a->offsets ? arena_host(&a->memory, a->uppers + 1, sizeof *offsets) : NULL;
-    for (int d = 0; offsets && d <= a->uppers; d++)
-        offsets[d] = a->offsets[d];
-    a->whole = (struct outline){a->n, a->nonzeros, a->half_bandwidth, a->uppers, offsets};
 }
 
 static void store(struct arena *scratch, struct arena *staging, const struct descriptor *d,
@@ -143,12 +145,12 @@ static void store(struct arena *scratch, struct arena *staging, const struct des
 
     const struct source source = source_of(staging, d);
     struct totals rows;
-    if (purpose == FOR_SOLVING && !a->window && store_in_one_pass(d, source, a, &rows))
+    if (purpose == FOR_SOLVING && store_in_one_pass(d, source, a, &rows)) {
+        outline_as_stored(a);
         learn_from_survey(rows, NULL, a);
-    else
+    } else {
         store_carefully(scratch, staging, d, source, purpose, a);
-    if (!a->window)
-        outline_alone(a);
+    }
 }
 
 static void take_product(const struct descriptor *d, enum purpose purpose, struct stored_matrix *a)

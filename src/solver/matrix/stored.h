@@ -90,9 +90,9 @@ void choose_scale(const struct sample *sample, double tiniest, double largest,
                   struct properties *known);
 
 /* Whether diagonals are worth storing for this many nonzeros, in both triangles. */
-static inline bool is_half_full(int n, int uppers, int64_t nonzeros)
+static inline bool is_half_full(int64_t n, int uppers, int64_t nonzeros)
 {
-    return (uppers + 1.0) * n <= (double)(nonzeros + n);
+    return (uppers + 1.0) * (double)n <= (double)(nonzeros + n);
 }
 
 /* Each of the caller's diagonals is read beside its mirror, or beside our copy of it. */

@@ -39,16 +39,17 @@ static int64_t offset_of(const struct grid *grid, const int8_t *step, int sign, 
 }
 
 /* Where that step's entry lies, as in struct finest. The whole grid tells on which diagonal. */
-static int64_t entry_for(const struct outline *whole, const struct grid *grid, const int8_t *step,
+static int64_t entry_for(const struct outline *whole, const struct finest *in, const int8_t *step,
                          int sign, int crossed)
 {
+    const struct grid *grid = &in->stencil.grid;
     const int area = grid->side[X_AXIS] * grid->side[Y_AXIS];
     struct grid all = *grid;
     all.side[Z_AXIS] = (int)(whole->n / area);
     const int64_t offset = offset_of(grid, step, sign, crossed);
     for (int d = 1; d <= whole->uppers; d++)
         if (whole->offsets[d] == llabs(offset_of(&all, step, sign, crossed)))
-            return d * pitch_for(area * grid->side[Z_AXIS]) + (offset < 0 ? offset : 0);
+            return d * in->a.pitch + (offset < 0 ? offset : 0);
     return 0;
 }
 
@@ -60,8 +61,7 @@ static void locate_link(const struct stored_matrix *matrix, struct finest *in, i
         in->down[sign > 0][slot] |= (sign * step[axis] < 0) << axis;
     }
     for (int crossed = 0; crossed < 1 << AXES; crossed++)
-        in->entry[sign > 0][slot][crossed] =
-            entry_for(&matrix->whole, &in->stencil.grid, step, sign, crossed);
+        in->entry[sign > 0][slot][crossed] = entry_for(&matrix->whole, in, step, sign, crossed);
 }
 
 /* `in` brings the level's stencil and the scale. */
@@ -74,6 +74,7 @@ static struct totals load(const struct stored_matrix *matrix, struct finest in,
     if (!queue_ok(queue))
         return (struct totals){{0}};
     in.a = slab ? diagonals_on_slab(&scratch, matrix, &a->grid, slab) : matrix->reference;
+    in.a.pitch = in.a.slices ? pitch_for(in.a.n) : in.a.pitch; /* an entry is then only a mark */
     in.couplings = in_float ? in_float->couplings : NULL;
     in.row_sums = in_float ? in_float->row_sums : NULL;
     for (int slot = 0; slot < a->count; slot++)

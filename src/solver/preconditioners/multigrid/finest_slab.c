@@ -66,15 +66,21 @@ struct finest_slab cut_finest(struct arena *memory, const struct window *window,
     return own;
 }
 
+static bool has_whole_offsets(const struct stored_matrix *matrix)
+{
+    bool same = !matrix->reference.slices && matrix->uppers == matrix->whole.uppers &&
+                matrix->window->on_host.runs == 1;
+    for (int d = 1; same && d <= matrix->uppers; d++)
+        same = matrix->offsets[d] == matrix->whole.offsets[d];
+    return same;
+}
+
 /* The own rows' diagonals at the whole matrix's offsets. Mostly they are stored just so. */
 static struct matrix own_diagonals(struct arena *scratch, const struct stored_matrix *matrix)
 {
     const struct outline *whole = &matrix->whole;
-    struct matrix a = matrix->reference;
-    bool stored = !a.slices && a.uppers == whole->uppers && matrix->window->on_host.runs == 1;
-    for (int d = 1; stored && d <= a.uppers; d++)
-        stored = matrix->offsets[d] == whole->offsets[d];
-    if (stored)
+    const struct matrix a = matrix->reference;
+    if (has_whole_offsets(matrix))
         return (struct matrix){.values = own_part(matrix->window, a.values, sizeof(double)),
                                .pitch = a.pitch};
 
@@ -91,17 +97,27 @@ static struct matrix own_diagonals(struct arena *scratch, const struct stored_ma
     return (struct matrix){.values = in.values, .pitch = in.pitch};
 }
 
+/* Where the two cuts agree, the rows to load are the rank's own, and are read where they lie. */
 struct matrix diagonals_on_slab(struct arena *scratch, const struct stored_matrix *matrix,
                                 const struct grid *grid, const struct slab *slab)
 {
     struct queue *queue = scratch->queue;
+    const struct window *window = matrix->window;
+    const int area = rows_in_plane(grid), n = area * grid->side[Z_AXIS];
+    const int64_t first = slab->cuts[own_rank(queue)] * area,
+                  count = (int64_t)(slab->end - slab->first) * area;
+    const bool is_at_hand = has_whole_offsets(matrix) && !slab->wraps && overhang_of(grid) == 0 &&
+                            first == window->on_host.start && count == count_own(window);
+    const struct planes wanted = is_at_hand ? (struct planes){0} : slab->live;
+
     struct arena own_memory = {queue};
-    const int n = rows_in_plane(grid) * grid->side[Z_AXIS];
-    const int64_t pitch = pitch_for(n);
     const struct matrix own = own_diagonals(&own_memory, matrix);
-    const struct route *route = route_to_planes(&own_memory, matrix->window->cuts,
-                                                rows_in_plane(grid), slab->live, slab->held);
-    double *values = arena_alloc(scratch, (matrix->whole.uppers + 1) * pitch, sizeof *values);
+    const struct route *route =
+        route_to_planes(&own_memory, window->cuts, area, wanted, slab->held);
+    const int64_t pitch = is_at_hand ? own.pitch : pitch_for(n);
+    double *values = is_at_hand
+                         ? (double *)own.values - (ptrdiff_t)slab->first * area
+                         : arena_alloc(scratch, (matrix->whole.uppers + 1) * pitch, sizeof *values);
     for (int d = 0; d <= matrix->whole.uppers && queue_ok(queue); d++)
         queue_move(queue, route, (const double *)own.values + d * own.pitch, values + d * pitch,
                    sizeof *values);
