@@ -142,7 +142,7 @@ int main(int argc, char **argv)
     /* Multigrid's iterations all lie in its first restart. */
     struct trial alone = {.preconditioner = is_jacobi ? CGSOLVE_JACOBI : CGSOLVE_MULTIGRID,
                           .few = is_jacobi ? 32 : 2,
-                          .many = is_jacobi ? 96 : 5};
+                          .many = is_jacobi ? 96 : 4};
     cgsolve_device *gpu = NULL;
     REQUIRE(cgsolve_device_open("cuda:0", NULL, &gpu, &error));
     make_rows(gpu, sides, &alone);

@@ -22,15 +22,16 @@ ROW double fold_block(double *terms, bool maximum, struct team team)
     return terms[0];
 }
 
-/* 0 for another rank's. A flagged row gets its number in the whole system. */
+/* 0 for another rank's. A flagged row gets its number in the whole system. A branch would keep a
+ * GPU's loads apart. */
 ROW double tile_sum(const struct recording *in, int total, int64_t tile)
 {
     const struct share *share = &in->share;
-    if (tile < share->start_tile || tile >= share->end_tile)
-        return 0;
     const int64_t before = share->start_tile - share->first_tile;
-    const double sum = in->partials[(int64_t)total * in->pitch + tile - before];
-    return flags_rows(in->traits, total) && sum > 0 ? sum - (double)(before * TILE) : sum;
+    const bool own = (tile >= share->start_tile) & (tile < share->end_tile);
+    const double sum = in->partials[(int64_t)total * in->pitch + (own ? tile - before : 0)];
+    const double renumbering = flags_rows(in->traits, total) ? (double)(before * TILE) : 0;
+    return !own ? 0 : sum > 0 ? sum - renumbering : sum;
 }
 
 struct block_record {
@@ -52,14 +53,19 @@ ROW struct row fill_record_row(const struct recording *in, int i, int form)
     const struct team team = own_team(form);
     const struct block_record own = record_of(&in->share, i);
     const int64_t first = (int64_t)own.block * TILE;
-    if (own.count > 1 || first < in->share.start_tile || first >= in->share.end_tile) {
-        FOR_LANES(k, 0, own.count, team)
-            own.words[k] = bits_of(tile_sum(in, own.total, first + k));
+    if (own.count == 1 && (first < in->share.start_tile || first >= in->share.end_tile)) {
+        *own.words = 0;
         return empty_row();
     }
     double terms[OWN_TERMS];
     FOR_UNROLLED(int k = 0; k < OWN_TERMS; k++)
         terms[k] = tile_sum(in, own.total, first + team.lane + (int64_t)k * team.lanes);
+    if (own.count > 1) {
+        FOR_UNROLLED(int k = 0; k < OWN_TERMS; k++)
+            if (team.lane + k * team.lanes < own.count)
+                own.words[team.lane + k * team.lanes] = bits_of(terms[k]);
+        return empty_row();
+    }
     const double sum = fold_block(terms, is_maximum(in->traits, own.total), team);
     if (team.lane == 0)
         *own.words = bits_of(sum);

@@ -99,7 +99,8 @@ static bool run_batch(struct solve *t, int most)
     /* Coarse levels run even after a stop, which on a good guess comes before the first poll. */
     if (t->options.use_guess && s->goal == 0)
         return false;
-    const struct batch batch = batch_ahead(s, most);
+    const int64_t allowed = s->max_iterations - s->iterations;
+    const struct batch batch = batch_ahead(s, 0 < allowed && allowed < most ? (int)allowed : most);
     for (int k = 0; k < batch.iterations; k++) {
         const int64_t done = s->directions + k;
         plan_run(&c->iterations);

@@ -31,8 +31,12 @@ static void plan_leaves(struct arena *memory, const struct grid *whole, struct f
     const int64_t *cuts = scaled_cuts(memory, layers, area, true);
     if (!cuts)
         return;
-    const struct stretch tiles = {cuts[rank], cuts[rank + 1] - cuts[rank]};
-    own->leaves = (struct shape){(int)tiles.count, F32, .share = make_share(memory, cuts, 0)};
+    const int64_t count = cuts[rank + 1] - cuts[rank];
+    const int64_t place =
+        own->slab->first / LEAF_PLANES * (int64_t)area + cuts[rank] - layers[rank] * area;
+    const struct stretch tiles = {cuts[rank], count, count > 0 ? place : 0};
+    own->leaves = (struct shape){(int)(tiles.place + count), F32, .first = (int)tiles.place,
+                                 make_share(memory, cuts, 0)};
     own->to_leaves = make_route(memory, scaled_cuts(memory, layers, area, false), &tiles, 1);
 }
 

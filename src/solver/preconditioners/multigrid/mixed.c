@@ -10,27 +10,27 @@ static struct grid leaves_of(const struct grid *grid)
     return unpadded((struct grid){{quads, 1, (grid->side[Z_AXIS] - 1) / LEAF_PLANES + 1}});
 }
 
-/* On several ranks, those of the own tiles follow. */
-float *take_leaves(struct arena *arena, const struct grid_hierarchy *h)
+/* A rank's last tile may end past its planes. */
+static int64_t pitch_of_leaves(const struct grid *leaves)
 {
-    const struct grid leaves = leaves_of(&h->levels->a.grid);
-    return arena_alloc(arena, (int64_t)points_of(&leaves) + h->finest.leaves.rows,
-                       2 * sizeof(float));
+    return pitch_for(points_of(leaves)) + TILE;
+}
+
+float *take_leaves(struct arena *arena, const struct grid *grid)
+{
+    const struct grid leaves = leaves_of(grid);
+    return arena_alloc(arena, pitch_of_leaves(&leaves), 2 * sizeof(float));
 }
 
 static void add_fold(struct plan *plan, const struct finest_slab *cut, struct leaves in)
 {
-    const int leaves = points_of(&in.grid);
-    if (!cut->slab) {
-        plan_add(plan, STEP(FOLD_LEAVES, vector_shape(leaves, F32), in));
-        return;
+    if (cut->slab) {
+        const int first = cut->slab->first / LEAF_PLANES * in.grid.line;
+        add_refresh(plan, cut->to_leaves, in.squares + first, in.squares, sizeof(float));
+        add_refresh(plan, cut->to_leaves, in.products + first, in.products, sizeof(float));
     }
-    const int first = cut->slab->first / LEAF_PLANES * in.grid.line;
-    struct leaves tiled = {.squares = in.products + leaves};
-    tiled.products = tiled.squares + cut->leaves.rows;
-    add_refresh(plan, cut->to_leaves, in.squares + first, tiled.squares, sizeof(float));
-    add_refresh(plan, cut->to_leaves, in.products + first, tiled.products, sizeof(float));
-    plan_add(plan, STEP(FOLD_LEAVES, cut->leaves, tiled));
+    plan_add(plan, STEP(FOLD_LEAVES,
+                        cut->slab ? cut->leaves : vector_shape(points_of(&in.grid), F32), in));
 }
 
 static const struct grid_hierarchy *hierarchy_of(const struct preconditioning *m)
@@ -57,7 +57,7 @@ static void add_descent(struct plan *plan, const struct preconditioning *m, stru
     const struct grid *grid = &finest->a.grid;
     struct leaves in = {leaves_of(grid), grid->side[Z_AXIS], v.b, v.spare, v.x, own->leaves};
     const int leaves = points_of(&in.grid);
-    in.products = in.squares + leaves;
+    in.products = in.squares + pitch_of_leaves(&in.grid);
     const struct shape chains = {leaves, F32, LEAF_PLANES, .row_cost = 2 * QUAD * LEAF_PLANES};
     add_on_slabs(plan, finest, STEP(SUM_LEAVES, chains, in), in.grid.line, LEAF_PLANES, 0);
     add_coarse_ghosts(plan, finest, own->levels[1].b);

@@ -74,7 +74,7 @@ static void take_vectors(struct preconditioning *m, struct arena *arena, UNUSED 
     struct grid_vectors v = {
         take_level_vectors(arena, &h->cycle, !m->split && lies_apart(h) ? 0 : 1)};
     if (m->split)
-        v.leaves = take_leaves(arena, h);
+        v.leaves = take_leaves(arena, &h->levels->a.grid);
     else if (v.levels && !lies_apart(h))
         v.levels[0] = lent_level_vectors(arena, m->a->n, m->z);
     if (h->finest.slab)

@@ -144,4 +144,4 @@ void add_entry(struct plan *plan, const struct preconditioning *m, const float *
 
 /* mixed.c */
 extern const struct split_cycle split_grid_cycle;
-float *take_leaves(struct arena *arena, const struct grid_hierarchy *h);
+float *take_leaves(struct arena *arena, const struct grid *grid);
