@@ -27,7 +27,7 @@ static struct stored stored_without(unsigned variants, const cgsolve_matrix *mat
     *uses = 0;
     test_device->forbidden = variants;
     queue_enter(queue);
-    store_matrix(queue, matrix, FOR_SOLVING, &s.a);
+    store_matrix(queue, matrix, FOR_SOLVING, NULL, &s.a);
     if (queue_ok(queue)) {
         s.values = values_on_host(s.a.reference.values, s.a.values);
         s.pivots = values_on_host(s.a.known.values.pivots, s.a.n);
