@@ -34,15 +34,16 @@ static int reduce(void *context, int64_t *words, int64_t count, int reduction, v
     return failed;
 }
 
-/* The incoming messages come first, and each kind is in the order of the ranks. */
+/* The incoming messages come first, and each kind is in the order of the ranks. Ranks with fewer
+ * planes add less to a gathered level. */
 static int loop_back(const struct loopback *own, const cgsolve_message *messages, int count,
                      void *stream)
 {
     int failed = (int)ncclGroupStart();
     for (const cgsolve_message *in = messages, *out = messages + count - 1; in < out; in++, out--) {
-        failed |= !in->incoming || out->incoming || in->bytes != out->bytes;
+        failed |= !in->incoming || out->incoming || in->bytes > out->bytes;
         if (!failed)
-            failed = ncclSend(out->data, out->bytes, ncclChar, 0, own->self, stream) ||
+            failed = ncclSend(out->data, in->bytes, ncclChar, 0, own->self, stream) ||
                      ncclRecv(in->data, in->bytes, ncclChar, 0, own->self, stream);
     }
     return ncclGroupEnd() || failed;
