@@ -1,7 +1,7 @@
 /* cgsolve: conjugate gradients for sparse symmetric systems, on a GPU or the CPU.
  *
  * Open a device, describe the matrix, create a solver once, and solve as often as you like.
- * The same numbers and options give the same bits on every device, at every thread count.
+ * The same numbers and options give the same bits on any device, with any threads or ranks.
  *
  * Errors.   A call that can fail returns a status and, if `error` is not NULL, explains a failure
  *           there. The library never prints or exits, and has no global state.
