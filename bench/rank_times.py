@@ -32,7 +32,7 @@ def run_once(command: list[str]) -> Cost:
 
 def median_cost(command: list[str], repeats: int) -> Cost:
     costs = [run_once(command) for _ in range(repeats)]
-    return Cost(*(statistics.median(values) for values in zip(*costs)))
+    return Cost(*(statistics.median(values) for values in zip(*costs, strict=True)))
 
 
 def main() -> None:

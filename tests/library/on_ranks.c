@@ -333,8 +333,11 @@ struct party random_party(void)
     const unsigned may_be_forced = USE_MARCHING | USE_QUADS | USE_PATCHES | USE_WAVES |
                                    USE_REPEATS | USE_TABLE | USE_PAIRS | USE_TILES;
     const unsigned may_be_forbidden = USE_FUSION | USE_TWO_PASSES | USE_DIAGONALS | USE_ONE_PASS;
-    return (struct party){2 + below(MOST_RANKS - 1), .forced = below(1 << VARIANTS) & may_be_forced,
-                          (below(2) ? USE_GATHERING : 0) |
-                              (below(1 << VARIANTS) & below(1 << VARIANTS) & may_be_forbidden),
-                          .queued = below(2)};
+    struct party party = {2 + below(MOST_RANKS - 1)};
+    party.forced = below(1 << VARIANTS) & may_be_forced;
+    party.forbidden = below(2) ? USE_GATHERING : 0;
+    const unsigned half = below(1 << VARIANTS) & may_be_forbidden;
+    party.forbidden |= below(1 << VARIANTS) & half;
+    party.queued = below(2);
+    return party;
 }

@@ -114,7 +114,8 @@ struct parcels ranks_deliver(struct arena *memory, struct parcels outgoing, size
              (struct parcels){incoming.cuts + 1, one_each}, sizeof *counts, false);
     if (accumulated(queue, incoming.cuts))
         incoming.items = arena_host_room(memory, incoming.cuts[ranks], size);
-    exchange(queue, outgoing, incoming, size, false);
+    if (incoming.items)
+        exchange(queue, outgoing, incoming, size, false);
     return queue_ok(queue) ? incoming : (struct parcels){0};
 }
 
@@ -122,9 +123,10 @@ struct parcels ranks_gather(struct arena *memory, const void *own, int64_t count
 {
     struct queue *queue = memory->queue;
     struct parcels all = {.cuts = ranks_cuts(memory, count)};
-    if (all.cuts)
-        all.items = arena_host_room(memory, all.cuts[count_ranks(queue)], size);
-    if (all.items && count > 0)
+    all.items = all.cuts ? arena_host_room(memory, all.cuts[count_ranks(queue)], size) : NULL;
+    if (!all.items)
+        return (struct parcels){0};
+    if (count > 0)
         memcpy(message_with(all, own_rank(queue), size).data, own, count * size);
     exchange(queue, all, all, size, true);
     return queue_ok(queue) ? all : (struct parcels){0};

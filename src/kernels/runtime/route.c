@@ -85,7 +85,7 @@ const struct route *make_route(struct arena *memory, const int64_t *cuts,
     struct route *route = arena_host(memory, 1, sizeof *route);
     const struct parcels requests = address(&scratch, cuts, wanted, count);
     const struct parcels asked = ranks_deliver(&scratch, requests, sizeof *wanted);
-    if (queue_ok(queue)) {
+    if (requests.cuts && asked.cuts) {
         const int64_t first_held = cuts[own_rank(queue)];
         route->incoming = legs_of(memory, requests, 0);
         route->outgoing = legs_of(memory, asked, first_held);

@@ -21,7 +21,7 @@ static float *vector(const struct cg *cg, int number)
            number * pitch_for(cg->m.lines.points);
 }
 
-/* Its size is a part of the bits, so on several ranks it is what one process would have room for. */
+/* Its size shapes the bits, so on several ranks it is what one process would have room for. */
 struct ring ring_for(const struct cg *cg)
 {
     const struct lines lines = cg->m.lines;

@@ -111,7 +111,7 @@ static struct parcels list_parts(struct arena *scratch, const struct window *win
                                  const int *labels, struct aliases forest)
 {
     int64_t *firsts = arena_host_room(scratch, count_own(window), sizeof *firsts), count = 0;
-    for (int i = first_own(window); firsts && i < window->on_host.end; i++)
+    for (int i = first_own(window); forest.of && firsts && i < window->on_host.end; i++)
         if (labels[i] == i && first_name(forest, name_of(window, i)) == name_of(window, i))
             firsts[count++] = name_of(window, i);
     return ranks_gather(scratch, firsts, count, sizeof *firsts);

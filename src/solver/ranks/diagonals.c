@@ -13,7 +13,7 @@ static bool share_offsets(struct arena *staging, const struct descriptor *d,
     if (shared && own_rank(queue) == root)
         memcpy(shared, d->diagonals, d->count * sizeof *shared);
     ranks_broadcast(queue, root, shared, window->count * sizeof *shared);
-    bool alike = queue_ok(queue) && d->count == window->count;
+    bool alike = shared && queue_ok(queue) && d->count == window->count;
     for (int k = 0; alike && k < d->count; k++)
         alike = d->diagonals[k].offset == shared[k].offset;
     window->diagonals = shared;

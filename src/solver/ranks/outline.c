@@ -80,7 +80,7 @@ static struct outline outline_with(struct stored_matrix *a, struct border border
     if (whole.uppers <= FEW_OFFSETS) {
         const struct parcels all = ranks_gather(&scratch, own.of, own.count, sizeof *own.of);
         int64_t *offsets = arena_host(&a->memory, whole.uppers + 1, sizeof *offsets);
-        if (offsets)
+        if (all.items && offsets)
             memcpy(offsets + 1, distinct((struct offset_list){all.items, whole.uppers}).of,
                    whole.uppers * sizeof *offsets);
         whole.offsets = offsets;

@@ -79,7 +79,7 @@ struct row_fetch plan_fetch(struct arena *memory, const struct window *window,
         cuts ? extents_on(&scratch, window, own, cuts[own_rank(queue)]) : NULL;
     int64_t *places = arena_host_room(&scratch, window->rows + 1, sizeof *places), count = 0;
     struct stretch *wanted = arena_host_room(&scratch, window->on_host.runs, sizeof *wanted);
-    for (int i = 0; wanted && i < window->rows; i++) {
+    for (int i = 0; rows && wanted && i < window->rows; i++) {
         if (count == 0 || rows[i].first != wanted[count - 1].first + wanted[count - 1].count)
             wanted[count++] = (struct stretch){rows[i].first, 0, fetch.count};
         wanted[count - 1].count += rows[i].count;

@@ -150,7 +150,7 @@ const struct route *route_into(struct arena *memory, const struct window *window
     struct arena scratch = {memory->queue};
     const int runs = window->on_host.runs;
     struct stretch *wanted = arena_host_room(&scratch, runs, sizeof *wanted);
-    for (int k = 0; wanted && k < runs; k++)
+    for (int k = 0; wanted && window->on_host.run_places && k < runs; k++)
         wanted[k] = run_of(&window->on_host, k);
     const struct route *route = make_route(memory, cuts, wanted, runs);
     arena_free(&scratch);

@@ -22,7 +22,7 @@ struct nodes nodes_on_window(struct arena *memory, const struct window *rows, st
     int *unknowns = arena_host_room(&scratch, count, sizeof *unknowns);
     if (unknowns)
         memset(unknowns, -1, count * sizeof *unknowns);
-    for (int i = 0; unknowns && i < rows->rows; i++) {
+    for (int i = 0; nodes.window && unknowns && i < rows->rows; i++) {
         slots[i] = local_of(&nodes.window->on_host, given[i] / size) * size + given[i] % size;
         unknowns[slots[i]] = i;
     }

@@ -29,7 +29,7 @@ static void plan_leaves(struct arena *memory, const struct grid *whole, struct f
     for (int k = 0; layers && k <= ranks; k++)
         layers[k] = (own->slab->cuts[k] + LEAF_PLANES - 1) / LEAF_PLANES;
     const int64_t *cuts = scaled_cuts(memory, layers, area, true);
-    if (!cuts)
+    if (!layers || !cuts)
         return;
     const int64_t count = cuts[rank + 1] - cuts[rank];
     const int64_t place =
