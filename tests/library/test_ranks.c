@@ -150,6 +150,21 @@ START_TEST(under_algebraic_multigrid)
 }
 END_TEST
 
+/* Such a diagonal leaves algebraic multigrid nothing to coarsen. */
+START_TEST(with_a_diagonal_that_dominates)
+{
+    seed_random(_i);
+    struct model model = _i % 2 ? beam() : lattice_model((struct lattice){{70, 90, 1}});
+    for (int i = 0; i < model.n; i++)
+        model.diagonal[i] *= 100;
+    struct life life = {&model, .preconditioner = _i == 0 ? CGSOLVE_MULTIGRID : CGSOLVE_AMG};
+    vary(&life);
+    const struct account account = assert_alike(life, random_party());
+    ck_assert_int_eq(account.result.reason, CGSOLVE_CONVERGED);
+    ck_assert_msg(_i == 0 || strncmp(account.detail, "1 level", 7) == 0, "%s", account.detail);
+}
+END_TEST
+
 START_TEST(with_a_band_in_disguise)
 {
     seed_random(_i);
@@ -304,6 +319,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, under_structured_multigrid, 0, rounds(30));
     tcase_add_loop_test(tests, where_the_cuts_of_rows_and_planes_agree, 0, 4);
     tcase_add_loop_test(tests, under_algebraic_multigrid, 0, rounds(2 * COUNT(amg_models)));
+    tcase_add_loop_test(tests, with_a_diagonal_that_dominates, 0, rounds(5));
     tcase_add_loop_test(tests, with_a_band_in_disguise, 0, rounds(2));
     tcase_add_loop_test(tests, with_known_values, 0, rounds(6));
     tcase_add_loop_test(tests, with_null_spaces_and_weak_links, 0, rounds(12));

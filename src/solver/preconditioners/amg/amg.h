@@ -28,6 +28,7 @@ struct sparse_level {
     struct prolongation p;     /* from the next coarser level */
     struct sparse ap;          /* the starts alone, for when new values come */
     double *inverse;           /* on a last level that is small */
+    bool is_only;              /* the hierarchy has no other */
 
     /* On several ranks. A level below one that is gathered has no window. */
     const struct window *window;

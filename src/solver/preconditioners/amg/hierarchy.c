@@ -132,4 +132,5 @@ void build_levels(struct preconditioner *m, const struct amg *old)
         if (level->size > 1) /* only now, as the products are the peak of the memory */
             encode_smoother(&m->memory, level);
     }
+    amg->levels->is_only = h->count == 1;
 }

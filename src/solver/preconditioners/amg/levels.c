@@ -16,6 +16,13 @@ static void add_ghosts(struct plan *plan, const struct sparse_level *level, cons
     add_halo(plan, cut_window(level), (float *)v, level->size * sizeof *v);
 }
 
+/* Before postsmoothing. Where there is a prolongation, that has kept the ghosts of x right. */
+static void add_ghosts_if_only(struct plan *plan, const struct sparse_level *level, const float *x)
+{
+    if (level->is_only)
+        add_ghosts(plan, level, x);
+}
+
 /* The owner of an aggregate reads the defect at all its nodes. */
 static void add_restriction(struct plan *plan, const struct sparse_level *level,
                             const float *defect, float *coarse_b)
@@ -54,10 +61,10 @@ static void presmooth(struct plan *plan, const void *own, struct level_vectors v
     add_relaxation(plan, level, v.b, v.spare, v.x, SECOND_WEIGHT);
 }
 
-/* The prolongation has kept the ghosts of x right. */
 static void postsmooth(struct plan *plan, const void *own, struct level_vectors v,
                        UNUSED bool finest)
 {
+    add_ghosts_if_only(plan, own, v.x);
     add_relaxation(plan, own, v.b, v.x, v.spare, SECOND_WEIGHT);
     add_ghosts(plan, own, v.spare);
     add_relaxation(plan, own, v.b, v.spare, v.x, FIRST_WEIGHT);
@@ -102,6 +109,7 @@ static void postsmooth_blocks(struct plan *plan, const void *own, struct level_v
                               UNUSED bool finest)
 {
     const struct sparse_level *level = own;
+    add_ghosts_if_only(plan, level, v.x);
     plan_add(plan, ON_BLOCKS(BLOCK_DEFECT, level, v, .unscaled = false));
     add_ghosts(plan, level, v.spare);
     plan_add(plan, ON_BLOCKS(SMOOTH_BLOCKS, level, v, .from_zero = false));
