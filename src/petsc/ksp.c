@@ -136,6 +136,7 @@ static PetscErrorCode create(KSP ksp)
     ksp->ops->reset = reset;
     ksp->ops->destroy = destroy;
     PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_LEFT, 3));
+    PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_LEFT, 1)); /* as within multigrid */
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -37,7 +37,7 @@ enum { IN_VECTOR, OUT_VECTOR, RHS_VECTOR, WORK_VECTORS };
 /* Raises a failure as an error of PETSc's. */
 PetscErrorCode check_status(KSP ksp, cgsolve_status status, const cgsolve_error *error);
 
-/* Creates the solver, or updates it if the operator has changed. */
+/* Creates the solver, or updates it if the operator has changed. An empty one gets none. */
 PetscErrorCode set_up(KSP ksp);
 PetscErrorCode reset(KSP ksp);
 PetscErrorCode solve(KSP ksp);

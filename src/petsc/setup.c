@@ -149,6 +149,8 @@ static PetscErrorCode load_operator(KSP ksp, Mat a)
     PetscCall(MatGetSize(a, &n, &width));
     PetscCheck(n == width, PetscObjectComm((PetscObject)ksp), PETSC_ERR_ARG_SIZ,
                "cgsolve: the operator is not square");
+    if (n == 0)
+        PetscFunctionReturn(PETSC_SUCCESS);
     PetscCall(MatGetLocalSize(a, &own_rows, NULL));
     PetscCall(MatHasOperation(a, MATOP_GET_ROW, &has_entries));
     PetscCall(KSPGetReusePreconditioner(ksp, &reuses));

@@ -1,4 +1,6 @@
 /* KSPSolve: the tolerances go in, and the history and the reason come out. */
+#include <math.h>
+
 #include "plugin.h"
 
 /* PETSc hears of each iteration once. So the latest is held back, since the next part of the
@@ -37,13 +39,13 @@ static int on_progress(void *context, const cgsolve_progress *progress)
     return plugin->callback_error != PETSC_SUCCESS;
 }
 
-static KSPConvergedReason reason_of(const cgsolve_result *result, double atol)
+static KSPConvergedReason reason_of(KSP ksp, const cgsolve_result *result)
 {
     switch (result->reason) {
     case CGSOLVE_CONVERGED:
-        return result->residual_norm <= atol ? KSP_CONVERGED_ATOL : KSP_CONVERGED_RTOL;
+        return result->residual_norm <= ksp->abstol ? KSP_CONVERGED_ATOL : KSP_CONVERGED_RTOL;
     case CGSOLVE_ITERATION_LIMIT:
-        return KSP_DIVERGED_ITS;
+        return ksp->normtype == KSP_NORM_NONE ? KSP_CONVERGED_ITS : KSP_DIVERGED_ITS;
     case CGSOLVE_NOT_POSITIVE_DEFINITE:
         return KSP_DIVERGED_INDEFINITE_MAT;
     case CGSOLVE_OVERFLOW:
@@ -87,6 +89,48 @@ static PetscErrorCode iterate(KSP ksp, Vec rhs, bool projects, struct history *h
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static bool meets_tolerance(KSP ksp, double norm, double rhs_norm)
+{
+    return norm <= PetscMax(ksp->rtol * rhs_norm, ksp->abstol);
+}
+
+/* Our projection removes a constant on each separate part of the matrix, and the program declared
+ * only one for them all. What else was removed is still in the residual. */
+static PetscErrorCode restore_undeclared(KSP ksp, MatNullSpace declared)
+{
+    struct plugin *plugin = ksp->data;
+    cgsolve_result *result = &plugin->result, rest = {.size = sizeof rest};
+    cgsolve_solve_options options;
+    cgsolve_solve_options_init(&options, sizeof options);
+    options.max_iterations = 0;
+    options.project_rhs = true;
+
+    Vec rhs = ksp->work[RHS_VECTOR];
+    PetscReal rhs_norm = 0;
+    PetscScalar *b = NULL;
+    cgsolve_error error = {""};
+    PetscFunctionBegin;
+    PetscCall(VecCopy(ksp->vec_rhs, rhs));
+    PetscCall(MatNullSpaceRemove(declared, rhs));
+    PetscCall(VecNorm(rhs, NORM_2, &rhs_norm));
+    if (meets_tolerance(ksp, hypot(result->residual_norm, result->imbalance), rhs_norm))
+        PetscFunctionReturn(PETSC_SUCCESS);
+    PetscCall(VecGetArray(rhs, &b));
+    const cgsolve_status status = cgsolve_solve(plugin->solver, b, b, &options, &rest, &error);
+    PetscCall(VecRestoreArray(rhs, &b));
+    PetscCall(check_status(ksp, status, &error));
+
+    const double rounding = 0x1p-40 * hypot(rhs_norm, result->imbalance);
+    const double norm = hypot(result->residual_norm, rest.imbalance);
+    if (rest.imbalance > rounding && !meets_tolerance(ksp, norm, rhs_norm)) {
+        result->residual_norm = norm;
+        result->reason = CGSOLVE_NOT_POSITIVE_DEFINITE;
+        result->explanation = "b is not balanced on each separate part of the matrix, and the "
+                              "declared null space has only one constant for them all";
+    }
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode solve(KSP ksp)
 {
     const struct plugin *plugin = ksp->data;
@@ -96,6 +140,12 @@ PetscErrorCode solve(KSP ksp)
     PetscInt other_vectors = 0;
     PetscFunctionBegin;
     PetscCall(set_up(ksp)); /* KSPSetUp does not notice values that are changed in place */
+    if (!plugin->solver) {  /* the matrix is empty, as a rank's own block may be */
+        ksp->its = 0;
+        ksp->rnorm = 0;
+        ksp->reason = KSP_CONVERGED_ATOL;
+        PetscFunctionReturn(PETSC_SUCCESS);
+    }
     PetscCall(KSPGetOperators(ksp, &a, NULL));
     PetscCall(MatGetNullSpace(a, &null_space));
     if (null_space)
@@ -113,10 +163,12 @@ PetscErrorCode solve(KSP ksp)
     PetscCall(iterate(ksp, rhs, we_project, &history));
     if (petsc_projects)
         PetscCall(MatNullSpaceRemove(null_space, ksp->vec_sol));
+    if (we_project)
+        PetscCall(restore_undeclared(ksp, null_space));
 
     history.iteration = plugin->result.iterations;
     history.norm = plugin->result.residual_norm;
-    ksp->reason = reason_of(&plugin->result, ksp->abstol);
+    ksp->reason = reason_of(ksp, &plugin->result);
     PetscCall(report_held(&history));
     PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -228,6 +228,55 @@ static void test_singular(MatType format)
     destroy(&s);
 }
 
+/* Two closed halves. b is balanced on the whole, but on each half only if `imbalance` is 0. */
+static void test_undeclared_null_space(double imbalance, KSPConvergedReason wanted)
+{
+    Mat a = make_matrix(PETSC_COMM_WORLD, 0);
+    MatNullSpace constants;
+    PetscInt first, end;
+    PetscScalar *b;
+    CALL(MatGetOwnershipRange(a, &first, &end));
+    for (PetscInt i = N / 2; first == 0 && i < N / 2 + SIDE; i++) {
+        const PetscInt both[] = {i - SIDE, i};
+        CALL(MatSetValues(a, 2, both, 2, both, (PetscScalar[]){-1, 1, 1, -1}, ADD_VALUES));
+    }
+    CALL(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+    CALL(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
+    CALL(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
+    CALL(MatSetNullSpace(a, constants));
+    struct system s = make_system(a, "");
+    CALL(VecGetArray(s.b, &b));
+    for (PetscInt i = first; i < end; i++)
+        b[i - first] = 3 + (i % 2 ? 1 : -1) + (i < N / 2 ? imbalance : -imbalance);
+    CALL(VecRestoreArray(s.b, &b));
+    solve(&s, wanted);
+    PetscReal claimed;
+    CALL(KSPGetResidualNorm(s.ksp, &claimed));
+    EXPECT(PetscAbsReal(claimed - imbalance * SIDE) < 1e-7);
+    CALL(MatNullSpaceDestroy(&constants));
+    destroy(&s);
+}
+
+static void test_without_norms(void)
+{
+    struct system s = definite_system("-ksp_cgsolve_preconditioner none");
+    CALL(KSPSetNormType(s.ksp, KSP_NORM_NONE));
+    CALL(KSPSetTolerances(s.ksp, 1e-9, 0, PETSC_DEFAULT, 5));
+    EXPECT(solve(&s, KSP_CONVERGED_ITS) == 5);
+    destroy(&s);
+}
+
+static void test_empty_block(void)
+{
+    Mat a;
+    CALL(MatCreateSeqAIJ(PETSC_COMM_SELF, 0, 0, 0, NULL, &a));
+    CALL(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+    CALL(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
+    struct system s = make_system(a, "");
+    EXPECT(solve(&s, KSP_CONVERGED_ATOL) == 0);
+    destroy(&s);
+}
+
 static void test_error(void)
 {
     struct system s = definite_system("");
@@ -255,6 +304,10 @@ int main(int argc, char **argv)
     test_petscs_preconditioner();
     test_singular(MATAIJ);
     test_singular(MATSHELL);
+    test_undeclared_null_space(0, KSP_CONVERGED_RTOL);
+    test_undeclared_null_space(1e-6, KSP_DIVERGED_INDEFINITE_MAT);
+    test_without_norms();
+    test_empty_block();
     test_error();
     return PetscFinalize();
 }
