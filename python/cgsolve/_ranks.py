@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from . import _abi, _devices
+from ._vectors import Space
 
 # What fails on one rank is raised on the others as the first of these that it is.
 _SHARED_TYPES = (TypeError, ValueError, MemoryError, ImportError, KeyboardInterrupt)
@@ -55,6 +56,15 @@ class Ranks:
             if other != values[0]:
                 msg = f"{what} is {values[0]} on rank 0, but {other} on rank {rank}"
                 raise ValueError(msg)
+
+    def space_for(self, space: Space, vectors: Any) -> Space:
+        """Tell a rank without rows whether its shape (0, k) is a block, or no planes of a grid."""
+        if not self.have_comm:
+            return space
+        shape = getattr(vectors, "shape", None)
+        is_grid = space.n > 0 and shape is not None and not space.is_block(tuple(shape))
+        others_are_grids = any(self._comm.allgather(is_grid))
+        return replace(space, has_blocks=not others_are_grids) if space.n == 0 else space
 
     def rows_of(self, a: Any) -> Rows | None:
         """Put the ranks' rows of A one after another."""

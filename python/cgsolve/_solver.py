@@ -192,9 +192,8 @@ class Solver:
         follows = vectors.kind.gpu is not None or self._wants_framework
         return self._space.empty(vectors.kind if follows else HOST, vectors.shape)
 
-    def _start_from(self, x0: Any, x: Array, b: Array) -> None:
+    def _start_from(self, space: Space, x0: Any, x: Array, b: Array) -> None:
         """Copy the guess into x. "Mb" is only checked, as applying M involves all ranks."""
-        space = self._space
         if isinstance(x0, str):
             choice("x0", x0, ("Mb",))
         guess = b if isinstance(x0, str) else space.take(x0, "x0", (1, space.count(b)))
@@ -229,8 +228,9 @@ class Solver:
         gets a copy of every iterate. `project_rhs` first removes from b its part in the null space
         of a singular A, in a copy. Not converging raises nothing: look at the result.
         """
-        space, ranks = self._space, self._ranks
+        ranks = self._ranks
         with self._in_use():
+            space = ranks.space_for(self._space, b)
             with ranks.together():
                 limit = -1 if max_iterations is None else count("max_iterations", max_iterations)
                 options = _abi.SolveOptions(
@@ -244,7 +244,7 @@ class Solver:
                 k = space.count(rhs)
                 x = self._empty_like(rhs) if out is None else space.take_output(out, k)
                 if x0 is not None:
-                    self._start_from(x0, x, rhs)
+                    self._start_from(space, x0, x, rhs)
             ranks.require_same("the number of vectors", k)
             ranks.require_same('x0 == "Mb"', isinstance(x0, str))
             if isinstance(x0, str):
@@ -292,8 +292,8 @@ class Solver:
             self._apply_inverse(kind, [(r, z)])
 
     def _preconditioned(self, vectors: Any) -> Any:
-        space = self._space
         with self._in_use():
+            space = self._ranks.space_for(self._space, vectors)
             with self._ranks.together():
                 r = space.take(vectors, "r")
                 z = space.empty(r.kind, r.shape)

@@ -15,6 +15,7 @@ class Space:
     n: int
     dtype: str
     device: Device
+    has_blocks: bool = True
 
     @property
     def bytes(self) -> int:
@@ -26,6 +27,9 @@ class Space:
             return max(vectors.shape[0], 1) if len(vectors.shape) == 2 else 1
         return vectors.size // self.n
 
+    def is_block(self, shape: tuple[int, ...]) -> bool:
+        return self.has_blocks and len(shape) == 2 and shape[0] == self.n and shape[1] > 1
+
     def addresses(self, vectors: Array) -> list[int]:
         return [vectors.address + v * self.bytes for v in range(self.count(vectors))]
 
@@ -33,7 +37,7 @@ class Space:
         """Take n values in any shape, or a block. `counts` limits the number of vectors."""
         kind, array = dense(array, name)
         shape = tuple(array.shape)
-        is_block = len(shape) == 2 and shape[0] == self.n and shape[1] > 1
+        is_block = self.is_block(shape)
         vectors = Array(kind, array.T if is_block else array, name, self.device, (self.dtype,))
         if not is_block and vectors.size != self.n:
             msg = f"{name} has {vectors.size} values, but A has {self.n} rows"

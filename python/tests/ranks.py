@@ -67,6 +67,23 @@ def test_takes_blocks_and_guesses(a, b, own):
         assert z.tobytes() == (whole.as_preconditioner() @ b)[own].tobytes()
 
 
+def test_takes_planes_of_a_grid_though_a_rank_has_none(a, b):
+    planes = slice(0, SIDE if IS_LAST else 0)
+    rows, grid = slice(0, SIDE * planes.stop), b.reshape(SIDE, SIDE)
+    whole = Solver(a)
+    with Solver(a[rows], comm=WORLD) as solver:
+        assert_same(solver.solve(grid[planes], grid[planes]), whole.solve(grid, grid), planes)
+        out = np.empty_like(grid[planes])
+        assert_same(solver.solve(grid[planes], out=out), whole.solve(grid), planes)
+
+
+def test_names_the_fault_that_one_process_names(a):
+    a[7, 7] = -1
+    a[N - 2, N - 1] = -0.5
+    with pytest.raises(ValueError, match="not symmetric"):
+        Solver(a[UNEVEN], comm=WORLD)
+
+
 def test_takes_a_complex_system(a, b, own):
     a = sp.csr_matrix(a + 0.1j * (sp.triu(a, 1) - sp.tril(a, -1)) + sp.identity(N) / 4)
     with Solver(a[own], preconditioner="jacobi", comm=WORLD) as solver:

@@ -36,8 +36,11 @@ static void refuse_faults(struct arena *scratch, const struct window *window,
     const int64_t row =
         not_finite >= 0 ? not_finite : flagged_row(totals[ENTRIES_FIRST_ASYMMETRIC]);
     const int own = window && row >= 0 ? own_row_of(&window->on_host, row) : (int)row;
-    if (own < 0)
+    if (own < 0) {
+        if (row >= 0) /* hear of it before finding a later fault */
+            ranks_agree(scratch->queue);
         return;
+    }
     const struct fault fault = fault_of(scratch, *in, own, not_finite >= 0);
     const int64_t column = in_whole(window, fault.column);
     const long long i = transposed ? column : row, j = transposed ? row : column;
