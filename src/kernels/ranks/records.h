@@ -12,10 +12,17 @@ ROW double combined(double a, double b, bool maximum)
 /* Each lane holds every so many of a block's terms. */
 enum { OWN_TERMS = ON_GPU ? TILE / WARP : TILE };
 
+/* A GPU keeps them in registers. Unrolling the CPU's thousand would take clang many minutes. */
+#ifdef __CUDACC__
+#define FOR_OWN_TERMS FOR_UNROLLED
+#else
+#define FOR_OWN_TERMS for
+#endif
+
 ROW double fold_block(double *terms, bool maximum, struct team team)
 {
-    FOR_UNROLLED(int half = OWN_TERMS / 2; half > 0; half /= 2)
-        FOR_UNROLLED(int k = 0; k < half; k++)
+    FOR_OWN_TERMS(int half = OWN_TERMS / 2; half > 0; half /= 2)
+        FOR_OWN_TERMS(int k = 0; k < half; k++)
             terms[k] = combined(terms[k], terms[k + half], maximum);
     FOR_HALVES(half, team)
         terms[0] = combined(terms[0], FROM_LANE(terms[0], team.lane ^ half, team), maximum);
@@ -58,10 +65,10 @@ ROW struct row fill_record_row(const struct recording *in, int i, int form)
         return empty_row();
     }
     double terms[OWN_TERMS];
-    FOR_UNROLLED(int k = 0; k < OWN_TERMS; k++)
+    FOR_OWN_TERMS(int k = 0; k < OWN_TERMS; k++)
         terms[k] = tile_sum(in, own.total, first + team.lane + (int64_t)k * team.lanes);
     if (own.count > 1) {
-        FOR_UNROLLED(int k = 0; k < OWN_TERMS; k++)
+        FOR_OWN_TERMS(int k = 0; k < OWN_TERMS; k++)
             if (team.lane + k * team.lanes < own.count)
                 own.words[team.lane + k * team.lanes] = bits_of(terms[k]);
         return empty_row();
@@ -79,7 +86,7 @@ ROW struct row read_record_row(const struct recording *in, int i, int form)
     double sum = from_bits(*own.words);
     if (own.count > 1) {
         double terms[OWN_TERMS];
-        FOR_UNROLLED(int k = 0; k < OWN_TERMS; k++) {
+        FOR_OWN_TERMS(int k = 0; k < OWN_TERMS; k++) {
             const int tile = team.lane + k * team.lanes;
             terms[k] = tile < own.count ? from_bits(own.words[tile]) : 0;
         }
