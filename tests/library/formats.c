@@ -64,7 +64,23 @@ static void list_entries(cgsolve_matrix *m, struct pair *entries)
     }
 }
 
-/* Every offset from the highest down to the lowest, with NaN in the cells outside the matrix. */
+/* For each offset from the highest down, 1 more than its place among those stored, or 0. Empty
+ * ones are stored too, unless there are many: a periodic grid's would fill the memory. */
+static int *place_offsets(cgsolve_matrix *m, const struct pair *entries, int highest, int lowest)
+{
+    enum { MOST_WITH_EMPTY_ONES = 256 };
+    const int span = highest - lowest + 1;
+    const bool stores_all = m->format == CGSOLVE_BAND || span <= MOST_WITH_EMPTY_ONES;
+    int *places = scratch(span, sizeof *places);
+    for (const struct pair *e = entries; e < entries + m->entries; e++)
+        places[highest + e->i - e->j] = 1;
+    m->diagonals = 0;
+    for (int k = 0; k < span; k++)
+        places[k] = stores_all || places[k] ? (int)++m->diagonals : 0;
+    return places;
+}
+
+/* With NaN in the cells outside the matrix. */
 static void lay_diagonals(cgsolve_matrix *m, const struct pair *entries)
 {
     int highest = 0, lowest = 0;
@@ -73,7 +89,7 @@ static void lay_diagonals(cgsolve_matrix *m, const struct pair *entries)
         lowest = e->j - e->i < lowest ? e->j - e->i : lowest;
     }
     m->superdiagonals = highest;
-    m->diagonals = highest - lowest + 1;
+    const int *places = place_offsets(m, entries, highest, lowest);
     const bool band = m->format == CGSOLVE_BAND;
     m->stride = (band ? m->diagonals : m->n) + 3;
     const int64_t down = band ? 1 : m->stride, across = band ? m->stride : 1;
@@ -81,14 +97,15 @@ static void lay_diagonals(cgsolve_matrix *m, const struct pair *entries)
     int64_t *offsets = scratch(m->diagonals, sizeof *offsets);
     m->offsets = offsets;
     m->values = scratch(m->stride * (band ? m->n : m->diagonals), sizeof(double));
-    for (int64_t k = 0; k < m->diagonals; k++) {
-        offsets[k] = highest - k;
+    for (int k = 0; k <= highest - lowest; k++)
+        if (places[k])
+            offsets[places[k] - 1] = highest - k;
+    for (int64_t k = 0; k < m->diagonals; k++)
         for (int64_t j = 0; j < m->n; j++)
             if (j - offsets[k] < 0 || j - offsets[k] >= m->n)
                 put_value(m, k * down + j * across, NAN);
-    }
     for (const struct pair *e = entries; e < entries + m->entries; e++)
-        put_value(m, (highest + e->i - e->j) * down + e->j * across, e->value);
+        put_value(m, (places[highest + e->i - e->j] - 1) * down + e->j * across, e->value);
 }
 
 cgsolve_matrix describe(const struct model *model, cgsolve_matrix form)

@@ -47,9 +47,14 @@ static void start_test(void)
     seed_random(0);
 }
 
-static void end_test(void)
+const void *mark_scratch(void)
 {
-    while (blocks) {
+    return blocks;
+}
+
+void free_scratch_since(const void *mark)
+{
+    while (blocks != mark) {
         struct block *block = blocks;
         blocks = block->next;
         if (block->on_device)
@@ -58,6 +63,11 @@ static void end_test(void)
             free(block->memory);
         free(block);
     }
+}
+
+static void end_test(void)
+{
+    free_scratch_since(NULL);
 }
 
 void add_scratch_fixture(TCase *tests)

@@ -12,6 +12,8 @@ void *scratch(size_t count, size_t size);
 void *device_copy(const void *array, size_t bytes);
 void *host_copy(const void *array, size_t bytes);
 void add_scratch_fixture(TCase *tests);
+const void *mark_scratch(void);
+void free_scratch_since(const void *mark);
 
 void seed_random(uint64_t seed);
 double uniform(void);

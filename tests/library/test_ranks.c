@@ -291,6 +291,7 @@ START_TEST(any_allocation_may_fail_on_any_rank)
         3, {0, model.n / 3, 2 * model.n / 3, model.n}, .forbidden = USE_GATHERING};
     const int allocations = live_on_ranks(life, party).accounts[1].allocations;
     const int stride = getenv("CGSOLVE_EVERY_ALLOCATION") ? 1 : 1 + allocations / 40;
+    const void *mark = mark_scratch();
     int failures = 0;
     for (party.doomed = 1 + below(stride); party.doomed <= allocations; party.doomed += stride) {
         party.doomed_rank = below(party.ranks);
@@ -299,6 +300,7 @@ START_TEST(any_allocation_may_fail_on_any_rank)
                           told.status == CGSOLVE_NO_MEMORY_FOR_PRECONDITIONER,
                       "allocation %d: %s", party.doomed, told.error.message);
         failures += told.status != CGSOLVE_OK;
+        free_scratch_since(mark);
     }
     ck_assert_int_gt(failures, 0);
 }
