@@ -95,8 +95,9 @@ static bool meets_tolerance(KSP ksp, double norm, double rhs_norm)
 }
 
 /* Our projection removes a constant on each separate part of the matrix, and the program declared
- * only one for them all. What else was removed is still in the residual. */
-static PetscErrorCode restore_undeclared(KSP ksp, MatNullSpace declared)
+ * only one for them all. What else was removed is still in the residual. `rhs` is b less that one,
+ * and is used up. */
+static PetscErrorCode restore_undeclared(KSP ksp, Vec rhs)
 {
     struct plugin *plugin = ksp->data;
     cgsolve_result *result = &plugin->result, rest = {.size = sizeof rest};
@@ -105,13 +106,10 @@ static PetscErrorCode restore_undeclared(KSP ksp, MatNullSpace declared)
     options.max_iterations = 0;
     options.project_rhs = true;
 
-    Vec rhs = ksp->work[RHS_VECTOR];
     PetscReal rhs_norm = 0;
     PetscScalar *b = NULL;
     cgsolve_error error = {""};
     PetscFunctionBegin;
-    PetscCall(VecCopy(ksp->vec_rhs, rhs));
-    PetscCall(MatNullSpaceRemove(declared, rhs));
     PetscCall(VecNorm(rhs, NORM_2, &rhs_norm));
     if (meets_tolerance(ksp, hypot(result->residual_norm, result->imbalance), rhs_norm))
         PetscFunctionReturn(PETSC_SUCCESS);
@@ -154,17 +152,17 @@ PetscErrorCode solve(KSP ksp)
     /* Our own projection has the same bits on any ranks, but knows only constants. */
     const bool we_project = has_constant && other_vectors == 0 && !plugin->is_matrix_free;
     const bool petsc_projects = null_space && !we_project;
-    Vec rhs = petsc_projects ? ksp->work[RHS_VECTOR] : ksp->vec_rhs;
-    if (petsc_projects) {
-        PetscCall(VecCopy(ksp->vec_rhs, rhs));
-        PetscCall(MatNullSpaceRemove(null_space, rhs));
+    Vec projected = ksp->work[RHS_VECTOR];
+    if (null_space) {
+        PetscCall(VecCopy(ksp->vec_rhs, projected));
+        PetscCall(MatNullSpaceRemove(null_space, projected));
     }
     struct history history = {.ksp = ksp, .iteration = -1};
-    PetscCall(iterate(ksp, rhs, we_project, &history));
+    PetscCall(iterate(ksp, petsc_projects ? projected : ksp->vec_rhs, we_project, &history));
     if (petsc_projects)
         PetscCall(MatNullSpaceRemove(null_space, ksp->vec_sol));
     if (we_project)
-        PetscCall(restore_undeclared(ksp, null_space));
+        PetscCall(restore_undeclared(ksp, projected));
 
     history.iteration = plugin->result.iterations;
     history.norm = plugin->result.residual_norm;

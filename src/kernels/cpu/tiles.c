@@ -4,11 +4,6 @@
 
 #include "kernels/cpu/rewrite.h"
 
-ROW double combine(double a, double b, bool maximum)
-{
-    return maximum ? larger(a, b) : a + b;
-}
-
 /* Folds `count` terms by halves three times, in registers. */
 ROW void fold_to_an_eighth(double *terms, int count, bool maximum)
 {

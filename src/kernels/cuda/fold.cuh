@@ -25,11 +25,6 @@ static cudaError_t start(const launch *launch, void (*function)(Parameters...), 
     return cudaLaunchKernelEx(&config, function, arguments...);
 }
 
-ROW double combine(double a, double b, bool maximum)
-{
-    return maximum ? larger(a, b) : a + b;
-}
-
 // Folds one thread's terms, which lie evenly spaced in the tile.
 template <int count> ROW double fold_own(double (&terms)[count], bool maximum)
 {

@@ -26,8 +26,7 @@ struct intake {
     struct source source; /* each of its diagonals has a mirror among them */
     struct power scale;
     double firm;
-    int64_t
-        pitch; /* rows past the matrix are padding. A step takes whole tiles, or goes to here. */
+    int64_t pitch; /* padding follows the matrix. A step takes whole tiles, or goes to here. */
     double *values;
     double *pivots;            /* if given, these get the lone rows' entries */
     struct summary *summaries; /* zeros, one for each worker */

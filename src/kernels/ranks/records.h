@@ -4,11 +4,6 @@
 #include "kernels/ranks/kernels.h"
 #include "kernels/runtime/team.h"
 
-ROW double combined(double a, double b, bool maximum)
-{
-    return maximum ? larger(a, b) : a + b;
-}
-
 /* Each lane holds every so many of a block's terms. */
 enum { OWN_TERMS = ON_GPU ? TILE / WARP : TILE };
 
@@ -23,9 +18,9 @@ ROW double fold_block(double *terms, bool maximum, struct team team)
 {
     FOR_OWN_TERMS(int half = OWN_TERMS / 2; half > 0; half /= 2)
         FOR_OWN_TERMS(int k = 0; k < half; k++)
-            terms[k] = combined(terms[k], terms[k + half], maximum);
+            terms[k] = combine(terms[k], terms[k + half], maximum);
     FOR_HALVES(half, team)
-        terms[0] = combined(terms[0], FROM_LANE(terms[0], team.lane ^ half, team), maximum);
+        terms[0] = combine(terms[0], FROM_LANE(terms[0], team.lane ^ half, team), maximum);
     return terms[0];
 }
 

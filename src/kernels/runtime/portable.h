@@ -121,6 +121,12 @@ ROW double scaled(double value, struct power power)
     return value * power.first * power.second;
 }
 
+/* Two terms of a total. */
+ROW double combine(double a, double b, bool maximum)
+{
+    return maximum ? larger(a, b) : a + b;
+}
+
 /* The first row with some fault is found as a maximum: of this, over the rows. */
 #define BEYOND_ALL_ROWS 0x1p52
 ROW double flag_row(bool faulty, int row)

@@ -26,11 +26,23 @@ int64_t ranks_minimum(struct queue *queue, int64_t own)
     return ~ranks_maximum(queue, ~own);
 }
 
+const char *ranks_first_difference(struct queue *queue, const struct setting *own)
+{
+    int64_t extremes[2 * MOST_SETTINGS];
+    for (int k = 0; k < MOST_SETTINGS; k++) {
+        extremes[k] = own[k].value;
+        extremes[MOST_SETTINGS + k] = ~own[k].value;
+    }
+    ranks_reduce(queue, extremes, (int64_t)2 * MOST_SETTINGS, CGSOLVE_MAXIMUM);
+    for (int k = 0; k < MOST_SETTINGS; k++)
+        if (extremes[k] != ~extremes[MOST_SETTINGS + k])
+            return own[k].name;
+    return NULL;
+}
+
 bool ranks_differ(struct queue *queue, int64_t own)
 {
-    int64_t extremes[] = {own, ~own};
-    ranks_reduce(queue, extremes, 2, CGSOLVE_MAXIMUM);
-    return extremes[0] != ~extremes[1];
+    return ranks_first_difference(queue, (struct setting[MOST_SETTINGS]){{"", own}}) != NULL;
 }
 
 void ranks_broadcast(struct queue *queue, int root, void *data, size_t bytes)

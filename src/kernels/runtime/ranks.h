@@ -49,6 +49,15 @@ int64_t ranks_minimum(struct queue *queue, int64_t own);
 bool ranks_differ(struct queue *queue, int64_t own);
 void ranks_broadcast(struct queue *queue, int root, void *data, size_t bytes);
 
+/* Compares MOST_SETTINGS in one meeting. Names the first that is not the same on all, or is NULL.
+ */
+enum { MOST_SETTINGS = 6 };
+struct setting {
+    const char *name;
+    int64_t value;
+};
+const char *ranks_first_difference(struct queue *queue, const struct setting *own);
+
 /* Where each rank's things start if all lie in rank order, and then their number. */
 int64_t *ranks_cuts(struct arena *memory, int64_t own);
 

@@ -22,19 +22,15 @@ static void check_tolerance(struct queue *queue, const char *name, double value)
 
 static void compare_options(struct queue *queue, const cgsolve_solve_options *options)
 {
-    const struct {
-        const char *name;
-        int64_t value;
-    } all[] = {{"rtol", bits_of(options->rtol)},
-               {"atol", bits_of(options->atol)},
-               {"max_iterations", options->max_iterations},
-               {"use_guess", options->use_guess != 0},
-               {"project_rhs", options->project_rhs != 0},
-               {"having an observer", options->observer != NULL}};
-    for (size_t k = 0; k < sizeof all / sizeof *all; k++)
-        if (ranks_differ(queue, all[k].value))
-            queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "%s is not the same on all ranks",
-                       all[k].name);
+    const struct setting all[MOST_SETTINGS] = {{"rtol", bits_of(options->rtol)},
+                                               {"atol", bits_of(options->atol)},
+                                               {"max_iterations", options->max_iterations},
+                                               {"use_guess", options->use_guess != 0},
+                                               {"project_rhs", options->project_rhs != 0},
+                                               {"having an observer", options->observer != NULL}};
+    const char *differs = ranks_first_difference(queue, all);
+    if (differs)
+        queue_fail(queue, CGSOLVE_INVALID_ARGUMENT, "%s is not the same on all ranks", differs);
 }
 
 void require_vectors(cgsolve_solver *solver, const void *in, const void *out, const char *names)

@@ -224,8 +224,7 @@ struct source validate(struct arena *scratch, struct arena *staging, const struc
         set_known_aside(staging, d, &in, &found, a);
     if (a->known_rows > 0)
         note_counts(scratch, &in, &found, a);
-    refuse_faults(scratch, a->window, &in, by_columns, entries,
-                  false); /* of the rows that are left */
+    refuse_faults(scratch, a->window, &in, by_columns, entries, false); /* of the rows left */
     if (is_exact(&in.source, &found))
         in.source.symmetry = EXACT;
     a->warnings = entries[ENTRIES_GAP] == ROUGH_GAP ? CGSOLVE_ROUGHLY_SYMMETRIC : 0;

@@ -5,6 +5,7 @@
 
 #include "kernels/matrix/planting.h"
 #include "solver/parts/parts.h"
+#include "solver/sorting/sorting.h"
 
 struct alias {
     int64_t name, earlier; /* the second may be GROUND */
@@ -15,31 +16,11 @@ struct aliases {
     int64_t count;
 };
 
-static int compare(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
-static int by_name(const void *a, const void *b)
-{
-    return compare(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static int by_both(const void *a, const void *b)
 {
-    const int first = by_name(a, b);
-    return first ? first
-                 : compare(((const struct alias *)a)->earlier, ((const struct alias *)b)->earlier);
-}
-
-static struct aliases distinct(struct aliases all, int (*order)(const void *, const void *))
-{
-    int64_t kept = 0;
-    qsort(all.of, all.count, sizeof *all.of, order);
-    for (int64_t k = 0; k < all.count; k++)
-        if (kept == 0 || order(&all.of[k], &all.of[kept - 1]) != 0)
-            all.of[kept++] = all.of[k];
-    return (struct aliases){all.of, kept};
+    const struct alias *left = a, *right = b;
+    const int first = by_int64(&left->name, &right->name);
+    return first ? first : by_int64(&left->earlier, &right->earlier);
 }
 
 static int64_t name_of(const struct window *window, int label)
@@ -66,14 +47,15 @@ static struct aliases own_aliases(struct arena *scratch, const struct window *wi
             own.of[own.count++] =
                 here > there ? (struct alias){here, there} : (struct alias){there, here};
     }
-    return distinct(own, by_both);
+    own.count = sort_distinct(own.of, own.count, sizeof *own.of, by_both);
+    return own;
 }
 
 /* The forest has a node for each name that is an alias of an earlier one. Halves the path. */
 static int64_t first_name(struct aliases forest, int64_t name)
 {
     for (struct alias *below = NULL;;) {
-        struct alias *node = bsearch(&name, forest.of, forest.count, sizeof *node, by_name);
+        struct alias *node = bsearch(&name, forest.of, forest.count, sizeof *node, by_int64);
         if (!node || node->earlier == name)
             return name;
         if (below)
@@ -95,12 +77,12 @@ static struct aliases grow_forest(struct arena *scratch, struct aliases own)
         forest.of[2 * k] = (struct alias){pairs[k].name, pairs[k].name};
         forest.of[2 * k + 1] = (struct alias){pairs[k].earlier, pairs[k].earlier};
     }
-    forest = distinct(forest, by_name);
+    forest.count = sort_distinct(forest.of, forest.count, sizeof *forest.of, by_int64);
     for (int64_t k = 0; k < count; k++) {
         const int64_t a = first_name(forest, pairs[k].name),
                       b = first_name(forest, pairs[k].earlier);
         struct alias *later =
-            bsearch(a > b ? &a : &b, forest.of, forest.count, sizeof *later, by_name);
+            bsearch(a > b ? &a : &b, forest.of, forest.count, sizeof *later, by_int64);
         later->earlier = a > b ? b : a;
     }
     return forest;
@@ -125,7 +107,7 @@ static int64_t number_labels(const struct window *window, int *labels, struct al
     for (int i = 0; i < window->rows; i++) {
         if (labels[i] == i) {
             const int64_t name = first_name(forest, name_of(window, i));
-            const int64_t *first = bsearch(&name, firsts, count, sizeof name, by_name);
+            const int64_t *first = bsearch(&name, firsts, count, sizeof name, by_int64);
             labels[i] = first ? (int)(first - firsts) : NO_PART;
         } else if (labels[i] != NO_PART) {
             labels[i] = labels[labels[i]];

@@ -1,29 +1,17 @@
 /* The whole matrix's counts and offsets, which a window with gaps does not show. */
-#include <stdlib.h>
-
 #include "kernels/ranks/kernels.h"
 #include "solver/matrix/stored.h"
+#include "solver/sorting/sorting.h"
 
 struct offset_list {
     int64_t *of;
     int64_t count;
 };
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static struct offset_list distinct(struct offset_list list)
 {
-    int64_t kept = 0;
-    if (list.of)
-        qsort(list.of, list.count, sizeof *list.of, ascending);
-    for (int64_t k = 0; list.of && k < list.count; k++)
-        if (kept == 0 || list.of[k] != list.of[kept - 1])
-            list.of[kept++] = list.of[k];
-    return (struct offset_list){list.of, kept};
+    return (struct offset_list){list.of,
+                                sort_distinct(list.of, list.count, sizeof *list.of, by_int64)};
 }
 
 /* Gives the totals of OUTLINE_ROWS too. */

@@ -5,11 +5,11 @@
 static void compare_descriptors(struct queue *queue, const struct descriptor *d)
 {
     const cgsolve_matrix *m = &d->matrix;
-    const char *differs = ranks_differ(queue, m->n)                            ? "size n"
-                          : ranks_differ(queue, m->format + 8 * d->transposed) ? "format"
-                          : ranks_differ(queue, m->triangle)                   ? "triangle"
-                          : ranks_differ(queue, m->value_type)                 ? "value_type"
-                                                                               : NULL;
+    const struct setting all[MOST_SETTINGS] = {{"size n", m->n},
+                                               {"format", m->format + 8 * d->transposed},
+                                               {"triangle", m->triangle},
+                                               {"value_type", m->value_type}};
+    const char *differs = ranks_first_difference(queue, all);
     if (differs)
         queue_fail(queue, CGSOLVE_INVALID_MATRIX, "the matrix's %s is not the same on all ranks",
                    differs);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/runtime/share.h"
+#include "solver/sorting/sorting.h"
 
 void include_rows(struct row_set *set, int64_t first, int64_t end)
 {
@@ -56,18 +57,12 @@ bool holds_all(const struct window *window, const struct row_set *set)
     return true;
 }
 
-static int by_first(const void *a, const void *b)
-{
-    const int64_t left = ((const struct range *)a)->first, right = ((const struct range *)b)->first;
-    return (left > right) - (left < right);
-}
-
 /* Sorts the ranges, and joins those that touch. */
 static void tidy(struct row_set *set)
 {
     struct range *all = set->ranges;
     int64_t kept = 0;
-    qsort(all, set->count, sizeof *all, by_first);
+    qsort(all, set->count, sizeof *all, by_int64);
     for (int64_t k = 0; k < set->count; k++)
         if (kept == 0 || all[k].first > all[kept - 1].end)
             all[kept++] = all[k];

@@ -1,5 +1,7 @@
 #include "solver/sorting/sorting.h"
 
+#include <stdlib.h>
+
 #include "kernels/sorting/kernels.h"
 
 static void scan(struct arena *scratch, int64_t *counts, int length, int64_t first)
@@ -34,4 +36,24 @@ void sort_rows(struct queue *queue, const int64_t *starts, int rows, uint64_t *k
 {
     queue_run(queue,
               STEP(SORT_ROWS, for_storing(team_shape(rows, F64, count, starts)), {starts, keys}));
+}
+
+int64_t sort_distinct(void *items, int64_t count, size_t size,
+                      int (*order)(const void *, const void *))
+{
+    if (!items)
+        return 0;
+    char *all = items;
+    int64_t kept = 0;
+    qsort(all, count, size, order);
+    for (int64_t k = 0; k < count; k++)
+        if (kept == 0 || order(all + k * size, all + (kept - 1) * size) != 0)
+            memmove(all + kept++ * size, all + k * size, size);
+    return kept;
+}
+
+int by_int64(const void *a, const void *b)
+{
+    const int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
 }

@@ -161,8 +161,7 @@ void fill_stencil(struct queue *queue, const struct route *route, int points,
                   struct planes planes)
 {
     const size_t size = entry_size(to->shape.form);
-    for (int slot = 0; slot <= to->count && queue_ok(queue);
-         slot++) { /* the last is the row sums */
+    for (int slot = 0; slot <= to->count && queue_ok(queue); slot++) { /* the row sums are last */
         char *entries = (char *)to->couplings + slot * to->pitch * size;
         queue_move(queue, route, (char *)held->couplings + (slot * held->pitch + first_held) * size,
                    entries, points * size);
